@@ -1,0 +1,1 @@
+"""Topology-aware segmentation losses, their targets and scores, and a workflow that compares them."""

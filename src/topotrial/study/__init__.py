@@ -1,0 +1,1 @@
+"""Configuration models, and a study expanded into runs. Imports neither torch nor Numba."""
