@@ -1,8 +1,10 @@
 """What the built-in terms share: checked inputs in one layout, masked means and label maps."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +16,7 @@ from topotrial.errors import UserError
 
 LabelMaps = Mapping[str, Callable[[np.ndarray], np.ndarray]]
 Result = TypeVar("Result")
+Number = TypeVar("Number", int, float)
 
 #: The size of both logits of an ignored pixel: enough for a probability of exactly 1 in float32.
 CONFIDENT = 15.0
@@ -122,9 +125,19 @@ class Batch:
         return self.margin * self.sign
 
     @cached_property
+    def log_likelihood(self) -> Tensor:
+        """N×H×W: ln of the true class's probability. Negating its sum saves a pass over the pixels."""
+        return functional.logsigmoid(self.true_margin)
+
+    @cached_property
     def cross_entropy(self) -> Tensor:
         """N×H×W: −ln of the true class's probability."""
-        return -functional.logsigmoid(self.true_margin)
+        return -self.log_likelihood
+
+    @cached_property
+    def error(self) -> Tensor:
+        """N×H×W: the probability of the wrong class."""
+        return self.true_margin.neg().sigmoid_()
 
     @cached_property
     def masks(self) -> np.ndarray:
@@ -164,6 +177,13 @@ class Batch:
         weights = self.kept(weights.to(values.dtype))
         return (weights * values).sum() / weights.sum().clamp_min(1e-12)
 
+    def image_mean(self, values: Tensor) -> Tensor:
+        """The mean of one value per image, over the images that are not wholly ignored."""
+        if self.keep is None:
+            return values.mean()
+        seen = self.keep.flatten(1).any(1)
+        return (values * seen).sum() / seen.sum().clamp_min(1)
+
     def provide(self, label_maps: LabelMaps) -> None:
         """Make those of the maps that the caller did not bring."""
         for name, make in label_maps.items():
@@ -193,7 +213,7 @@ class Term(nn.Module):
     """
 
     version: int
-    label_maps: LabelMaps = {}
+    label_maps: LabelMaps = MappingProxyType({})
     local_maps = False
 
     def forward(
@@ -263,3 +283,16 @@ def _binary(mask: Tensor, name: str, keep: Tensor | None = None) -> Tensor:
             f" booleans, 0/1 or 0/255, such as `{name} == 1`."
         )
     return torch.from_numpy(values == (top or 1)).to(mask.device)
+
+
+def at_least(minimum: float, *, at_most: float = math.inf, **option: Number) -> Number:
+    """The value of the one option given, unless it is out of range.
+
+    >>> at_least(0, gamma=2.0)
+    2.0
+    """
+    ((name, value),) = option.items()
+    if not minimum <= value <= at_most:
+        limit = f" and at most {at_most:g}" if at_most < math.inf else ""
+        raise UserError(f"The option {name!r} is {value!r}. Make it at least {minimum:g}{limit}.")
+    return value

@@ -1,0 +1,5 @@
+title: CE
+summary: Cross-entropy, with every pixel weighted alike.
+departs: None.
+terms:
+  ce: {loss: CrossEntropyLoss}
