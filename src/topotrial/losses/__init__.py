@@ -5,12 +5,14 @@
 tensor(0.6931)
 """
 
+from topotrial.losses.bort import BoRTLoss
 from topotrial.losses.centreline import CbDiceLoss, ClCELoss, ClDiceLoss, SkeletonRecallLoss
 from topotrial.losses.neighbours import GraphCutsLoss, RMILoss, SCNPLoss
 from topotrial.losses.objective import Objective, build, names
 from topotrial.losses.overlap import DiceLoss, GeneralizedDiceLoss, LovaszLoss, TverskyLoss
 from topotrial.losses.persistence import BettiMatchingLoss, PersistenceLoss
 from topotrial.losses.pixelwise import CrossEntropyLoss, FocalLoss, MarginLoss, Poly1Loss
+from topotrial.losses.skeaw import SkeawLoss
 from topotrial.losses.topograph import TopographLoss
 from topotrial.losses.warp import WarpLoss
 from topotrial.losses.weighted import (
@@ -26,6 +28,7 @@ __all__ = [
     "ABWLoss",
     "BalancedCrossEntropyLoss",
     "BettiMatchingLoss",
+    "BoRTLoss",
     "BoundaryLoss",
     "CbDiceLoss",
     "ClCELoss",
@@ -44,6 +47,7 @@ __all__ = [
     "RMILoss",
     "RRWLoss",
     "SCNPLoss",
+    "SkeawLoss",
     "SkeletonRecallLoss",
     "TopographLoss",
     "TverskyLoss",

@@ -16,6 +16,8 @@ from topotrial.study.sources import local_imports
 
 #: Modules that came from beside a user's file. Another user's file may have siblings of the same names.
 _siblings: set[str] = set()
+#: The folders of those modules, the latest first.
+_folders: list[str] = []
 
 
 def instantiate(loss: str, identity: dict[str, Any], source: str) -> nn.Module:
@@ -41,12 +43,15 @@ def instantiate(loss: str, identity: dict[str, Any], source: str) -> nn.Module:
             f"{source}: {name} must be a subclass of torch.nn.Module, with forward(logits, target)."
         )
     try:
-        return kind(**identity["options"])
+        term = kind(**identity["options"])
     except UserError as error:
         raise UserError(f"{source}: {error}") from None
     except Exception as error:
         options = ", ".join(f"{key}={value!r}" for key, value in identity["options"].items())
         raise UserError(f"{source}: {name}({options}) failed{_cause(error, file)}") from error
+    if not hasattr(term, "training"):
+        raise UserError(f"{source}: {name}.__init__ must call super().__init__().")
+    return term
 
 
 def _import_file(path: Path, source_hash: str) -> ModuleType:
@@ -70,10 +75,11 @@ def _import_file(path: Path, source_hash: str) -> ModuleType:
         del sys.modules[name]
         raise
     finally:
-        # Last in line, the folder still serves imports inside functions but cannot shadow a library.
         sys.path.remove(folder)
-        if siblings and folder not in sys.path:
-            sys.path.append(folder)
+    if siblings and folder not in set(sys.path) - set(_folders):
+        # Behind the libraries, the folder still serves imports inside functions but can shadow nothing.
+        _folders[:] = dict.fromkeys([folder, *_folders])
+        sys.path[:] = [entry for entry in sys.path if entry not in _folders] + _folders
     return module
 
 

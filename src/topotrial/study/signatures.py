@@ -81,9 +81,9 @@ def resolve(term: Term, source: Path | str) -> dict[str, Any]:
 
 def _built_in(name: str) -> BuiltIn:
     if name not in built_in_terms():
+        hint = suggest(name.removesuffix("Loss") + "Loss", built_in_terms())
         raise UserError(
-            f"{name!r} is not a built-in loss class. {suggest(name, built_in_terms())} Name your own as"
-            " 'my_file.py:MyLoss'."
+            f"{name!r} is not a built-in loss class. {hint} Name your own as 'my_file.py:MyLoss'."
         )
     return built_in_terms()[name]
 

@@ -1,0 +1,2 @@
+methods: [ce_dice, cldice, my_loss]
+datasets: [neurites]
