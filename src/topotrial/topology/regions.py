@@ -1,0 +1,142 @@
+"""Connected regions: finding them, growing them, and where they meet."""
+
+import cv2
+import numpy as np
+from numba import njit
+from numpy.typing import ArrayLike
+
+from topotrial.errors import UserError
+from topotrial.topology.images import as_image, as_labels, as_mask
+from topotrial.topology.union_find import union
+
+
+def components(mask: ArrayLike, connectivity: int = 4) -> tuple[np.ndarray, int]:
+    """Number the connected components of an H×W mask from 1, in raster order.
+
+    Returns the int32 labels and their count.
+
+    >>> components(np.eye(3))[1], components(np.eye(3), connectivity=8)[1]
+    (3, 1)
+    """
+    _check(connectivity)
+    # Of OpenCV's algorithms, only SAUF numbers components in raster order.
+    count, labels = cv2.connectedComponentsWithAlgorithm(
+        as_mask(mask).view(np.uint8), connectivity, cv2.CV_32S, cv2.CCL_SAUF
+    )
+    return labels, count - 1
+
+
+def split_labels(labels: ArrayLike, connectivity: int = 4) -> tuple[np.ndarray, int]:
+    """Number the connected pieces of equal non-zero id from 1, in raster order.
+
+    Returns the int32 labels and their count.
+
+    >>> split_labels([[7, 7, 3, 0, 7]])
+    (array([[1, 1, 2, 0, 3]], dtype=int32), 3)
+    """
+    _check(connectivity)
+    ids = as_labels(labels)
+    pieces = np.zeros(ids.shape, np.int32)
+    return pieces, _number_pieces(ids, int(connectivity == 8), pieces, np.empty(ids.size + 1, np.uint32))
+
+
+def dilate(mask: ArrayLike, steps: int = 1) -> np.ndarray:
+    """Dilate an H×W mask ``steps`` times by the 3×3 square.
+
+    >>> dilate([[0, 0, 1, 0, 0]]).astype(int)
+    array([[0, 1, 1, 1, 0]])
+    """
+    square = np.ones((2 * steps + 1, 2 * steps + 1), np.uint8)
+    return cv2.dilate(as_mask(mask).view(np.uint8), square).view(bool)
+
+
+def contacts(labels: ArrayLike) -> np.ndarray:
+    """The pixels of an object that have a 4-neighbour in another object.
+
+    >>> contacts([[1, 1, 2, 0, 3]]).astype(int)
+    array([[0, 1, 1, 0, 0]])
+    """
+    ids = as_image(labels)
+    inside = ids != 0
+    touching = np.zeros(ids.shape, bool)
+    for first, second in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
+        meet = (ids[first] != ids[second]) & inside[first] & inside[second]
+        touching[first] |= meet
+        touching[second] |= meet
+    return touching
+
+
+def grow(mask: ArrayLike, seeds: ArrayLike) -> np.ndarray:
+    """The 4-connected components of ``mask`` that hold a pixel of ``seeds``.
+
+    >>> grow([[1, 1, 0, 1]], [[0, 1, 1, 0]]).astype(int)
+    array([[1, 1, 0, 0]])
+    """
+    mask = as_mask(mask)
+    starts = np.flatnonzero(mask & as_mask(seeds))
+    unreached = mask.copy()
+    _flood(unreached.reshape(-1), mask.shape[1], starts, np.empty(np.count_nonzero(mask) + 1, np.int64))
+    return mask ^ unreached
+
+
+def _check(connectivity: int) -> None:
+    if connectivity not in (4, 8):
+        raise UserError(f"connectivity is {connectivity!r}. Use 4 (edges) or 8 (edges and corners).")
+
+
+@njit(nogil=True, cache=True)
+def _flood(unreached: np.ndarray, width: int, starts: np.ndarray, stack: np.ndarray) -> None:
+    """Clear what can be reached from ``starts``, touching no other pixel."""
+    for start in starts:
+        stack[0] = start
+        waiting = int(unreached[start])
+        unreached[start] = False
+        while waiting:
+            waiting -= 1
+            pixel = stack[waiting]
+            column = pixel % width
+            for neighbour, exists in (
+                (pixel - width, pixel >= width),
+                (pixel + width, pixel + width < unreached.size),
+                (pixel - 1, column > 0),
+                (pixel + 1, column < width - 1),
+            ):
+                if exists and unreached[neighbour]:
+                    unreached[neighbour] = False
+                    stack[waiting] = neighbour
+                    waiting += 1
+
+
+@njit(nogil=True, cache=True)
+def _number_pieces(ids: np.ndarray, reach: int, pieces: np.ndarray, parents: np.ndarray) -> int:
+    """Union-find over horizontal runs of one id, each joined to the like runs that it touches above."""
+    height, width = ids.shape
+    runs = 0
+    for row in range(height):
+        stop = 0
+        while stop < width:
+            start, label = stop, ids[row, stop]
+            while stop < width and ids[row, stop] == label:
+                stop += 1
+            if label == 0:
+                continue
+            runs += 1
+            parents[runs] = runs
+            for column in range(start, stop):
+                pieces[row, column] = runs
+            joined = np.int64(0)
+            for column in range(max(start - reach, 0), min(stop + reach, width) if row else 0):
+                if pieces[row - 1, column] != joined and ids[row - 1, column] == label:
+                    joined = np.int64(pieces[row - 1, column])
+                    union(parents, joined, runs)
+
+    # A parent precedes its children, so one sweep turns parents into final numbers.
+    count = parents[0] = 0
+    for run in range(1, runs + 1):
+        is_root = parents[run] == run
+        count += is_root
+        parents[run] = count if is_root else parents[parents[run]]
+    for row in range(height):
+        for column in range(width):
+            pieces[row, column] = parents[np.uint32(pieces[row, column])]
+    return count
