@@ -158,3 +158,10 @@ zheng2021:
   title: 'Graph Cuts Loss to Boost Model Accuracy and Generalizability for Medical Image Segmentation'
   venue: ICCV Workshops
   year: 2021
+
+liu2024:
+  type: inproceedings
+  author: ['Liu, Chuni', 'Ma, Boyuan', 'Ban, Xiaojuan', 'Xie, Yujie', 'Wang, Hao', 'Xue, Weihua', 'Ma, Jingchao', 'Xu, Ke']
+  title: 'Enhancing Boundary Segmentation for Topological Accuracy with Skeleton-based Methods'
+  venue: IJCAI
+  year: 2024
