@@ -1,0 +1,1 @@
+"""Time our kernels and losses beside their peers: ``python -m benchmarks.speed --help``."""
