@@ -56,6 +56,14 @@ lin2017:
   year: 2017
   arxiv: '1708.02002'
 
+lin2023:
+  type: inproceedings
+  author: ['Lin, Zudi', 'Wei, Donglai', 'Gupta, Aarush', 'Liu, Xingyu', 'Sun, Deqing', 'Pfister, Hanspeter']
+  title: 'Structure-Preserving Instance Segmentation via Skeleton-Aware Distance Transform'
+  venue: MICCAI
+  year: 2023
+  arxiv: '2310.05262'
+
 liu2022:
   type: article
   author: ['Liu, Wei', 'Chen, Jiahao', 'Liu, Chuni', 'Ban, Xiaojuan', 'Ma, Boyuan', 'Wang, Hao', 'Xue, Weihua', 'Guo, Yu']

@@ -7,6 +7,7 @@ tensor(0.6931)
 
 from topotrial.losses.bort import BoRTLoss
 from topotrial.losses.centreline import CbDiceLoss, ClCELoss, ClDiceLoss, SkeletonRecallLoss
+from topotrial.losses.energy import EnergyClassLoss, EnergyRegressionLoss, SkeletonScaleLoss
 from topotrial.losses.neighbours import GraphCutsLoss, RMILoss, SCNPLoss
 from topotrial.losses.objective import Objective, build, names
 from topotrial.losses.overlap import DiceLoss, GeneralizedDiceLoss, LovaszLoss, TverskyLoss
@@ -36,6 +37,8 @@ __all__ = [
     "CrossEntropyLoss",
     "DiceLoss",
     "EPDWLoss",
+    "EnergyClassLoss",
+    "EnergyRegressionLoss",
     "FocalLoss",
     "GeneralizedDiceLoss",
     "GraphCutsLoss",
@@ -49,6 +52,7 @@ __all__ = [
     "SCNPLoss",
     "SkeawLoss",
     "SkeletonRecallLoss",
+    "SkeletonScaleLoss",
     "TopographLoss",
     "TverskyLoss",
     "WarpLoss",
