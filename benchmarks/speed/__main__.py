@@ -76,9 +76,7 @@ def main(arguments: list[str] | None = None) -> int:
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     generated = cache(scenes.generated)
-    print(
-        f"{'Real' if real else 'Generated'} labels and generated predictions. Each time is the best of its calls."
-    )
+    print(f"{'Real' if real else 'Generated'} labels, generated predictions. Best time of repeated calls.")
     print(ROW.format(*HEADER))
     agreed = True
     for case in chosen:

@@ -87,10 +87,23 @@ def step(loss: Callable[[torch.Tensor], torch.Tensor], logits: torch.Tensor) -> 
     return run
 
 
+def on_two_threads(call: Callable[[], Any]) -> Callable[[], Any]:
+    """``call`` with torch, and so the kernels of a batch, on two threads. Time it by the wall clock."""
+
+    def run() -> Any:
+        torch.set_num_threads(2)
+        result = call()
+        torch.set_num_threads(1)
+        return result
+
+    return run
+
+
 def best_time(call: Callable[[], Any], clock: Callable[[], float], budget: float) -> tuple[float, Any]:
     """The shortest of as many calls as fit in about ``budget`` seconds, and a result."""
     times: list[float] = []
-    while not times or sum(times) < budget:
+    # A first call may include imports, so only a very slow one stands alone.
+    while not times or sum(times) < (budget if len(times) > 1 else 3):
         start = clock()
         result = call()
         times.append(clock() - start)

@@ -53,6 +53,7 @@ def generated(name: str, size: int) -> Scene:
         truth = cv2.GaussianBlur(bent, (0, 0), 3) > 0.17 + 0.03 * _field(random, truth.shape, 16).clip(
             -3, 1.5
         )
+        truth |= bent > 0.3
     margin = _field(random, truth.shape, 1) if name == "noise" else _imitate_network(random, truth)
     return Scene(name, truth, margin)
 

@@ -54,5 +54,5 @@ def test_the_smaller_class_gets_the_ratio():
 
 
 def test_an_unknown_object_map_is_named():
-    with pytest.raises(UserError, match="Did you mean 'eq4'"):
+    with pytest.raises(UserError, match="Use 'code' or 'eq4'"):
         targets.skeaw_maps(np.eye(3), object_map="eq_4")

@@ -184,11 +184,13 @@ def test_only_images_are_taken(function, shape):
 
 def test_bad_arguments_are_named():
     image = np.ones((3, 3), int)
-    with pytest.raises(UserError, match="Did you mean 'zhang'"):
+    with pytest.raises(UserError, match="Use 'lee' or 'zhang'"):
         topology.skeletonize(image, "zang")
     with pytest.raises(UserError, match="connectivity is 2"):
         topology.components(image, 2)
     with pytest.raises(UserError, match="float64"):
         topology.two_nearest(image / 2)
+    with pytest.raises(UserError, match="one shape"):
+        topology.grow(image[:1], image)
     with pytest.raises(UserError, match="too large"):
         topology.depth(np.ones((1, 50_000), bool))

@@ -6,7 +6,7 @@ from functools import partial
 import torch
 from scipy import ndimage
 
-from benchmarks.speed.race import Race, case, step, tensors
+from benchmarks.speed.race import Race, case, on_two_threads, step, tensors
 from benchmarks.speed.scenes import Scene
 from tests.oracles import skea_topo as oracle
 from topotrial import losses, targets, topology
@@ -56,11 +56,4 @@ def bort_on_two_threads(scene: Scene) -> Race:
     logits, target = tensors(scene, batch=10 if scene.truth.size <= 1024**2 else 2)
     maps = {"skeletons": torch.from_numpy(topology.skeletons(scene.truth)).repeat(len(logits), 1, 1, 1)}
     bort = step(partial(losses.BoRTLoss(), target=target, maps=maps), logits)
-
-    def on_two_threads() -> tuple:
-        torch.set_num_threads(2)
-        result = bort()
-        torch.set_num_threads(1)
-        return result
-
-    return Race(on_two_threads, bort, clock=time.perf_counter)
+    return Race(on_two_threads(bort), bort, clock=time.perf_counter)

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor
 
 from topotrial import topology
-from topotrial.errors import UserError, suggest
+from topotrial.errors import UserError
 from topotrial.losses.term import Batch, Term, at_least, per_image
 from topotrial.targets.skeaw import class_weights
+from topotrial.topology.checks import check_choice
 
 
 class BoRTLoss(Term):
@@ -51,10 +52,7 @@ class BoRTLoss(Term):
         critical: Literal["skeleton", "warp"] = "skeleton",
     ) -> None:
         super().__init__()
-        if critical not in ("skeleton", "warp"):
-            raise UserError(
-                f"The option 'critical' is {critical!r}. {suggest(critical, ['skeleton', 'warp'])}"
-            )
+        check_choice("critical", critical, ("skeleton", "warp"))
         for name, weight in (("tfn_weight", tfn_weight), ("tfp_weight", tfp_weight)):
             if not isinstance(weight, str):
                 at_least(0, **{name: weight})

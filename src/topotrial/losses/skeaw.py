@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Literal
 
-import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -32,6 +31,7 @@ class SkeawLoss(Term):
 
     Examples
     --------
+    >>> import torch
     >>> SkeawLoss()(torch.ones(1, 1, 1, 3), torch.tensor([[[0, 1, 0]]]))
     tensor(0.9603)
     """

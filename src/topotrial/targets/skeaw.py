@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from topotrial import topology
-from topotrial.errors import UserError, suggest
+from topotrial.topology.checks import check_choice
 from topotrial.topology.images import as_mask
 
 ObjectMap = Literal["code", "eq4"]
@@ -97,15 +97,15 @@ def _boundary_map(mask: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def _object_map(mask: np.ndarray, labels: np.ndarray, kind: ObjectMap) -> np.ndarray:
-    if kind not in get_args(ObjectMap):
-        raise UserError(f"object_map is {kind!r}. {suggest(kind, get_args(ObjectMap))}")
+    check_choice("object_map", kind, get_args(ObjectMap))
     if mask.all() or not mask.any():
         return np.zeros(mask.shape, np.float32)
     to_skeleton, k = topology.own_squared_distances(topology.skeletonize(labels), labels)
     to_boundary, b = topology.squared_distances(mask)
     # The boundary has no k. Whatever is computed there is masked out at the end.
     if kind == "code":
-        values = np.maximum(0, 1 - _length_ratio(to_skeleton, to_boundary.take(k)))
+        values = 1 - _length_ratio(to_skeleton, to_boundary.ravel()[k])
+        np.maximum(values, 0, out=values)
     else:
         (b_row, b_column), (k_row, k_column) = np.divmod(b, mask.shape[1]), np.divmod(k, mask.shape[1])
         values = _length_ratio(to_boundary, (b_row - k_row) ** 2 + (b_column - k_column) ** 2)
@@ -114,4 +114,6 @@ def _object_map(mask: np.ndarray, labels: np.ndarray, kind: ObjectMap) -> np.nda
 
 
 def _length_ratio(squared: np.ndarray, other_squared: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.divide(squared, np.maximum(other_squared, 1), dtype=np.float32))
+    ratio = np.maximum(other_squared, 1, dtype=np.float32)
+    np.divide(squared, ratio, out=ratio, dtype=np.float32)
+    return np.sqrt(ratio, out=ratio)

@@ -10,7 +10,9 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from topotrial.errors import UserError
+from topotrial.topology.checks import as_mask_like
 from topotrial.topology.images import as_labels, as_mask
+from topotrial.topology.regions import run_end
 
 # The squared distance to a source that does not exist.
 FAR = np.iinfo(np.int32).max
@@ -71,7 +73,7 @@ def own_squared_distances(sources: ArrayLike, labels: ArrayLike) -> tuple[np.nda
     array([[0, 1, 4, 0]], dtype=int32)
     """
     ids = as_labels(labels)
-    rows, columns = np.divmod(np.flatnonzero(as_mask(sources) & (ids > 0)), ids.shape[1])
+    rows, columns = np.divmod(np.flatnonzero(as_mask_like(sources, ids) & (ids > 0)), ids.shape[1])
     owners = ids[rows, columns]
     left, right = np.full(ids.max() + 1, ids.shape[1]), np.zeros(ids.max() + 1, int)
     np.minimum.at(left, owners, columns)
@@ -122,41 +124,46 @@ def _nearest_in_columns(sources: np.ndarray, offers: np.ndarray) -> None:
             here[column] = other if abs(other - row) < row - own else own
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True, error_model="numpy")
 def _lowest_parabolas(
     row: int, offers: np.ndarray, columns: tuple[int, int], pixels: tuple[int, int], work: np.ndarray
 ) -> bool:
     """Set ``work[0, x]`` to the column whose offer is nearest to x, or say that none makes an offer.
 
-    ``columns`` and ``pixels`` are half-open ranges. Less the x² that they share, the parabolas are the
+    ``work`` is 3×(W + 1), and ``columns`` and ``pixels`` are half-open ranges.
+
+    Less the x² that they share, the parabolas are the
     lines c² + h² − 2cx, so those that are ever lowest are the lower convex hull of the points (c, c² + h²).
     """
-    size = 0
+    winners, corners, levels = work[0], work[1], work[2]
+    # ``rise`` and ``run`` are those of the hull's last edge.
+    size = rise = run = last_column = last_level = 0
     for column in range(*columns):
         offer = offers[np.uintp(column)]
         if offer == _NO_ROW:
             continue
         level = column * column + (offer - row) ** 2
-        while size > 1:
-            last, before = np.uintp(size - 1), np.uintp(size - 2)
-            rise, run = work[2, last] - work[2, before], work[1, last] - work[1, before]
-            if rise * (column - work[1, last]) < (level - work[2, last]) * run:
-                break
+        while size > 1 and rise * (column - last_column) >= (level - last_level) * run:
             size -= 1
-        work[1, np.uintp(size)], work[2, np.uintp(size)] = column, level
+            last_column, last_level = last_column - run, last_level - rise
+            before = np.uintp(max(size - 2, 0))
+            run, rise = last_column - corners[before], last_level - levels[before]
+        run, rise, last_column, last_level = column - last_column, level - last_level, column, level
+        corners[np.uintp(size)], levels[np.uintp(size)] = column, level
         size += 1
-    if size == 0:
-        return False
 
-    corner = 0
-    for x in range(*pixels):
-        while corner + 1 < size:
-            this, following = np.uintp(corner), np.uintp(corner + 1)
-            if work[2, following] - work[2, this] >= 2 * x * (work[1, following] - work[1, this]):
-                break
-            corner += 1
-        work[0, np.uintp(x)] = work[1, np.uintp(corner)]
-    return True
+    # Each corner is noted at the first pixel where it beats the one before, and holds until the next note.
+    start, stop = pixels
+    for x in range(start, stop):
+        winners[np.uintp(x)] = corners[0]
+    for corner in range(1, size):
+        this, before = np.uintp(corner), np.uintp(corner - 1)
+        crossing = (levels[this] - levels[before]) / (2 * (corners[this] - corners[before]))
+        winners[np.uintp(min(max(int(crossing + 1), start), stop))] = corners[this]
+    winner = 0
+    for x in range(start, stop):
+        winners[np.uintp(x)] = winner = max(winner, winners[np.uintp(x)])
+    return size > 0
 
 
 @njit(nogil=True, cache=True, inline="always")
@@ -169,7 +176,7 @@ def _squared(row: int, x: int, offers: np.ndarray, column: int) -> int:
 def _nearest_in_rows(squared: np.ndarray, nearest: np.ndarray) -> None:
     """Turn the columns' offers, which arrive in ``nearest``, into the results."""
     height, width = nearest.shape
-    work, offers = np.empty((3, width), np.int64), np.empty(width, np.int32)
+    work, offers = np.empty((3, width + 1), np.int64), np.empty(width, np.int32)
     for row in range(height):
         for x in range(width):
             offers[x] = nearest[row, x]
@@ -213,7 +220,7 @@ def _two_nearest_in_rows(ids: np.ndarray, first: np.ndarray, second: np.ndarray)
     the two adjoining pixels can matter, and all stretches together cost one more pass.
     """
     height, width = ids.shape
-    work, winners = np.empty((3, width), np.int64), np.empty(width, np.int64)
+    work, winners = np.empty((3, width + 1), np.int64), np.empty(width, np.int64)
     offers, others = np.empty(width, np.int32), np.empty(width, np.int32)
     owners, rivals = np.empty(width, np.int32), np.empty(width, np.int32)
     for row in range(height):
@@ -263,16 +270,16 @@ def _nearest_own(
     """Solve each run of one object with its own columns, and those beyond that could win at its ends."""
     height, width = ids.shape
     listed, cursors, ends = slots
-    work, offers = np.empty((3, width), np.int64), np.empty(width, np.int32)
+    work, offers = np.empty((3, width + 1), np.int64), np.empty(width, np.int32)
     for row in range(height):
         stop = 0
         while stop < width:
             start, label = stop, ids[row, stop]
-            while stop < width and ids[row, stop] == label:
-                stop += 1
+            stop = run_end(ids, row, start)
             if label <= 0 or left[label] >= right[label]:
                 continue
 
+            # Widen the columns until those left out are further away sideways than a source already seen.
             low = high = min(max(start, left[label]), right[label] - 1)
             at_start = at_end = FAR
             while True:

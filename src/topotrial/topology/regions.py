@@ -5,8 +5,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
-from topotrial.errors import UserError
-from topotrial.topology.images import as_image, as_labels, as_mask
+from topotrial.topology.checks import as_masks, check_choice
+from topotrial.topology.images import as_ids, as_labels, as_mask
 from topotrial.topology.union_find import union
 
 
@@ -18,7 +18,7 @@ def components(mask: ArrayLike, connectivity: int = 4) -> tuple[np.ndarray, int]
     >>> components(np.eye(3))[1], components(np.eye(3), connectivity=8)[1]
     (3, 1)
     """
-    _check(connectivity)
+    check_choice("connectivity", connectivity, (4, 8))
     # Of OpenCV's algorithms, only SAUF numbers components in raster order.
     count, labels = cv2.connectedComponentsWithAlgorithm(
         as_mask(mask).view(np.uint8), connectivity, cv2.CV_32S, cv2.CCL_SAUF
@@ -34,7 +34,7 @@ def split_labels(labels: ArrayLike, connectivity: int = 4) -> tuple[np.ndarray, 
     >>> split_labels([[7, 7, 3, 0, 7]])
     (array([[1, 1, 2, 0, 3]], dtype=int32), 3)
     """
-    _check(connectivity)
+    check_choice("connectivity", connectivity, (4, 8))
     ids = as_labels(labels)
     pieces = np.zeros(ids.shape, np.int32)
     return pieces, _number_pieces(ids, int(connectivity == 8), pieces, np.empty(ids.size + 1, np.uint32))
@@ -56,7 +56,7 @@ def contacts(labels: ArrayLike) -> np.ndarray:
     >>> contacts([[1, 1, 2, 0, 3]]).astype(int)
     array([[0, 1, 1, 0, 0]])
     """
-    ids = as_image(labels)
+    ids = as_ids(labels)
     inside = ids != 0
     touching = np.zeros(ids.shape, bool)
     for first, second in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
@@ -72,16 +72,11 @@ def grow(mask: ArrayLike, seeds: ArrayLike) -> np.ndarray:
     >>> grow([[1, 1, 0, 1]], [[0, 1, 1, 0]]).astype(int)
     array([[1, 1, 0, 0]])
     """
-    mask = as_mask(mask)
-    starts = np.flatnonzero(mask & as_mask(seeds))
+    mask, seeds = as_masks(mask, seeds)
+    starts = np.flatnonzero(mask & seeds)
     unreached = mask.copy()
     _flood(unreached.reshape(-1), mask.shape[1], starts, np.empty(np.count_nonzero(mask) + 1, np.int64))
     return mask ^ unreached
-
-
-def _check(connectivity: int) -> None:
-    if connectivity not in (4, 8):
-        raise UserError(f"connectivity is {connectivity!r}. Use 4 (edges) or 8 (edges and corners).")
 
 
 @njit(nogil=True, cache=True)
@@ -107,6 +102,15 @@ def _flood(unreached: np.ndarray, width: int, starts: np.ndarray, stack: np.ndar
                     waiting += 1
 
 
+@njit(inline="always")
+def run_end(ids: np.ndarray, row: int, start: int) -> int:
+    """For kernels: the column after the run of one id that begins at ``start``."""
+    stop = start + 1
+    while stop < ids.shape[1] and ids[row, np.uintp(stop)] == ids[row, start]:
+        stop += 1
+    return stop
+
+
 @njit(nogil=True, cache=True)
 def _number_pieces(ids: np.ndarray, reach: int, pieces: np.ndarray, parents: np.ndarray) -> int:
     """Union-find over horizontal runs of one id, each joined to the like runs that it touches above."""
@@ -116,18 +120,17 @@ def _number_pieces(ids: np.ndarray, reach: int, pieces: np.ndarray, parents: np.
         stop = 0
         while stop < width:
             start, label = stop, ids[row, stop]
-            while stop < width and ids[row, stop] == label:
-                stop += 1
+            stop = run_end(ids, row, start)
             if label == 0:
                 continue
             runs += 1
             parents[runs] = runs
             for column in range(start, stop):
                 pieces[row, column] = runs
-            joined = np.int64(0)
+            joined = 0
             for column in range(max(start - reach, 0), min(stop + reach, width) if row else 0):
                 if pieces[row - 1, column] != joined and ids[row - 1, column] == label:
-                    joined = np.int64(pieces[row - 1, column])
+                    joined = pieces[row - 1, column]
                     union(parents, joined, runs)
 
     # A parent precedes its children, so one sweep turns parents into final numbers.

@@ -17,8 +17,8 @@ import numpy as np
 from numba import njit, uint64, uintp
 from numpy.typing import ArrayLike
 
-from topotrial.errors import UserError, suggest
-from topotrial.topology.images import as_image
+from topotrial.topology.checks import check_choice
+from topotrial.topology.images import as_ids
 
 _BLOCK = 32
 # The first and last rule of each method's cycle: Lee's four sides, and Zhang and Suen's two passes.
@@ -52,9 +52,8 @@ def skeletonize(labels: ArrayLike, method: Literal["lee", "zhang"] = "lee") -> n
            [1, 1, 1, 1, 1, 1, 1],
            [0, 0, 0, 0, 0, 0, 0]])
     """
-    if method not in _RULES:
-        raise UserError(f"{method!r} is not a thinning method. {suggest(method, _RULES)}")
-    image = as_image(labels)
+    check_choice("method", method, _RULES)
+    image = as_ids(labels)
     height, width = image.shape
     strips, blocks = -(-width // 64), -(-height // _BLOCK)
     framed = np.zeros((blocks * _BLOCK + 2, strips * 64 + 2), image.dtype)
@@ -154,7 +153,7 @@ def _zhang(ring: Ring, rule: int) -> int:
 @njit(forceinline=True)
 def _mark(
     words: np.ndarray, at: int, stride: int, kin: np.ndarray, kin_at: int, rule: int, marks: np.ndarray
-) -> int:
+) -> np.uint64:
     """Mark the pixels of one block that ``rule`` removes, and return the union of the marks' words."""
     union = uint64(0)
     if rule <= _WEST:
