@@ -11,6 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial import KDTree
 
+from topotrial.data.labels import drop_small
 from topotrial.data.prepared import Item
 from topotrial.study.datasets import Generated
 from topotrial.topology import components, contacts, split_labels
@@ -108,7 +109,7 @@ def _glands(random: Generator, size: int) -> Drawing:
             _pinch(ids, centres[[first, second]], first + 1, second + 1)
     rows, columns = _warped_grid(random, size, bend=1.5, scale=6)
     ids = ids[np.rint(rows).astype(int).clip(0, size - 1), np.rint(columns).astype(int).clip(0, size - 1)]
-    objects = _without_crumbs(split_labels(ids, 4)[0], 40)
+    objects = drop_small(split_labels(ids, 4)[0], 40)
     depth = cv2.distanceTransform(((objects > 0) & ~contacts(objects)).view(np.uint8), cv2.DIST_L2, 5)
     image = _paint(
         np.array([0.9, 0.66, 0.78]), np.clip(0.4 * _field(random, size, 1.5), 0, 1), (0.97, 0.88, 0.92)
@@ -173,13 +174,7 @@ def _warped_grid(random: Generator, size: int, bend: float, scale: float) -> tup
 
 
 def _regions(boundary: np.ndarray) -> np.ndarray:
-    return _without_crumbs(components(~boundary)[0], 12)
-
-
-def _without_crumbs(objects: np.ndarray, smallest: int) -> np.ndarray:
-    kept = np.bincount(objects.ravel()) >= smallest
-    kept[0] = False
-    return (np.cumsum(kept) * kept)[objects]
+    return drop_small(components(~boundary)[0], 12)
 
 
 def _visibility(random: Generator, size: int, faint: float) -> np.ndarray:

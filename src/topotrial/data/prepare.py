@@ -50,7 +50,7 @@ def _build(dataset: Dataset, data_folder: Path, draft: Path) -> dict[str, Any]:
 
         download(dataset, data_folder)
         samples = folder = Folder(dataset, data_folder)
-        notes, sources = folder.notes, folder.stamps
+        notes, sources = folder.notes, folder.stamps()
     items, tallies, layouts, hashes = [], [], [], []
     for index, (item, image, objects) in enumerate(samples):
         objects = objects.astype(np.int16 if objects.max() < 2**15 else np.int32)

@@ -110,8 +110,8 @@ class Dataset(Settings):
         [], description="The images' array in an HDF5 file; of several, the first present."
     )
     label_key: Texts = Field([], description="The same for the labels.")
-    slices: Literal["first", "last"] = Field(
-        "first", description="The axis of an HDF5 array that counts slices."
+    slices: Literal["auto", "first", "last"] = Field(
+        "auto", description="The axis of an HDF5 array that counts slices. `auto`: where clear."
     )
     stack: bool = Field(
         False,
