@@ -173,3 +173,35 @@ liu2024:
   title: 'Enhancing Boundary Segmentation for Topological Accuracy with Skeleton-based Methods'
   venue: IJCAI
   year: 2024
+
+hu2019:
+  type: inproceedings
+  author: ['Hu, Xiaoling', 'Li, Fuxin', 'Samaras, Dimitris', 'Chen, Chao']
+  title: 'Topology-Preserving Deep Image Segmentation'
+  venue: NeurIPS
+  year: 2019
+  arxiv: '1906.05404'
+
+hu2022:
+  type: inproceedings
+  author: ['Hu, Xiaoling']
+  title: 'Structure-Aware Image Segmentation with Homotopy Warping'
+  venue: NeurIPS
+  year: 2022
+  arxiv: '2112.07812'
+
+lux2025:
+  type: inproceedings
+  author: ['Lux, Laurin', 'Berger, Alexander H.', 'Weers, Alexander', 'Stucki, Nico', 'Rueckert, Daniel', 'Bauer, Ulrich', 'Paetzold, Johannes C.']
+  title: 'Topograph: An Efficient Graph-Based Framework for Strictly Topology Preserving Image Segmentation'
+  venue: ICLR
+  year: 2025
+  arxiv: '2411.03228'
+
+stucki2023:
+  type: inproceedings
+  author: ['Stucki, Nico', 'Paetzold, Johannes C.', 'Shit, Suprosanna', 'Menze, Bjoern', 'Bauer, Ulrich']
+  title: 'Topologically Faithful Image Segmentation via Induced Matching of Persistence Barcodes'
+  venue: ICML
+  year: 2023
+  arxiv: '2211.15272'

@@ -37,6 +37,15 @@ def test_a_warp_keeps_both_betti_numbers_and_only_nears_its_goal(connectivity):
         assert not ((warped != truth) & (warped != goal)).any()
 
 
+@pytest.mark.parametrize("invert", [False, True])
+def test_errors_far_from_any_outline_are_warped_in_the_same_order(invert):
+    dots = np.zeros((30, 50), bool)
+    dots[4, 5] = dots[25, 9] = True
+    noise = np.random.default_rng(0).random(dots.shape) < 0.8
+    mask, goal = dots ^ invert, noise ^ invert
+    np.testing.assert_array_equal(warp(mask, goal), homology.warp(mask, goal))
+
+
 def test_only_the_released_test_erases_a_dot():
     dot = np.pad([[True]], 2)
     assert warp(dot, np.zeros_like(dot)).sum() == 1

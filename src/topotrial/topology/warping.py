@@ -12,6 +12,11 @@ from topotrial.topology.regions import components
 
 FlipTest = Literal["simple", "released"]
 
+#: Searching from each wrong pixel gives way to a whole distance transform at this many steps per pixel.
+_SEARCH_STEPS = 4
+#: Further than any pixel of an image.
+_FAR = 2**20
+
 
 def warp_critical_pixels(
     prediction: np.ndarray, truth: np.ndarray, *, connectivity: int = 8, flip_test: FlipTest = "simple"
@@ -64,13 +69,17 @@ def warp(
     if flip_test == "simple":
         movable[-1] = movable[:, -1] = False
     warped = mask.copy()
+    # With one class only, no window passes either test.
+    if mask.all() or not mask.any():
+        return warped
+    heights = _heights(mask)
     for side in (mask, ~mask):
-        pixels = np.flatnonzero(movable & side)
-        # With one class only, no window passes either test.
-        if pixels.size and not side.all():
-            distances = squared_distances(~side)[0].take(pixels).astype(np.int64)
-            order = np.sort(distances * mask.size - pixels)
-            _flip_in_turn(warped, -order % mask.size, flippable)
+        pixels = np.flatnonzero(movable & side)[::-1].copy()
+        distances = np.empty_like(pixels)
+        if not _search_rows(mask, heights, pixels, distances):
+            distances[:] = squared_distances(~side)[0].take(pixels)
+        order = np.sort(distances << 32 | np.arange(pixels.size)) & 0xFFFFFFFF
+        _flip_in_turn(warped, pixels.take(order), flippable)
     return warped
 
 
@@ -92,6 +101,45 @@ def _flip_table(flip_test: FlipTest, connectivity: int) -> np.ndarray:
     ring = windows[:, [1, 2, 5, 8, 7, 6, 3, 0]] == (connectivity == 4)
     sides, corners = ring[:, ::2], ring[:, 1::2]
     return (sides & ~(corners & np.roll(sides, -1, axis=1))).sum(axis=1) == 1
+
+
+@njit(nogil=True, cache=True)
+def _heights(mask: np.ndarray) -> np.ndarray:
+    """Each pixel's distance to the other class within its column, by one sweep down and one up."""
+    height, width = mask.shape
+    heights = np.full((height, width), _FAR, np.int32)
+    for step in range(1, 2 * height - 1):
+        row = step if step < height else 2 * height - 2 - step
+        last = row - 1 if step < height else row + 1
+        here, before, classes, classes_before = heights[row], heights[last], mask[row], mask[last]
+        for column in range(width):
+            further = before[column] + 1
+            here[column] = min(here[column], further if classes[column] == classes_before[column] else 1)
+    return heights
+
+
+@njit(nogil=True, cache=True)
+def _search_rows(mask: np.ndarray, heights: np.ndarray, pixels: np.ndarray, distances: np.ndarray) -> bool:
+    """Fill in the pixels' squared distances to the other class, unless that takes too long.
+
+    Each looks left and right until no further column can be nearer. Most errors hug an outline, so this is
+    far less work than a transform of the whole image.
+    """
+    width = mask.shape[1]
+    steps = _SEARCH_STEPS * mask.size
+    for i, pixel in enumerate(pixels):
+        row, column = divmod(np.uint32(pixel), np.uint32(width))
+        best, reach = np.int64(heights[row, column]) ** 2, 1
+        while reach * reach < best and reach < width:
+            for other in (max(column - reach, 0), min(column + reach, width - 1)):
+                rise = heights[row, np.uint32(other)] * (mask[row, np.uint32(other)] == mask[row, column])
+                best = min(best, reach * reach + rise * rise)
+            reach += 1
+        distances[i] = best
+        steps -= reach
+        if steps < 0:
+            return False
+    return True
 
 
 @njit(nogil=True, cache=True)
