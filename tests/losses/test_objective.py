@@ -5,6 +5,7 @@ import threading
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 from topotrial import losses
 from topotrial.errors import UserError
@@ -61,6 +62,12 @@ def test_a_map_that_is_brought_along_is_used_and_checked():
 def test_mistakes_in_building_are_named(name, changes, message):
     with pytest.raises(UserError, match=message):
         losses.build(name, changes)
+
+
+def test_a_mask_from_a_one_bit_image_counts_true_as_one():
+    image = np.array(Image.fromarray(MASK[0].numpy()))
+    target = torch.from_numpy(image).expand(2, 8, 8)
+    assert losses.build("ce_dice")(LOGITS, target) == losses.build("ce_dice")(LOGITS, MASK)
 
 
 @pytest.mark.parametrize("index", [255, -100])

@@ -156,7 +156,7 @@ class Batch:
     def floats(self, mask: Tensor) -> Tensor:
         """Booleans as 0 and 1 in the logits' precision."""
         # Torch converts bytes with vector instructions, and booleans one by one.
-        return mask.view(torch.uint8).to(self._given.dtype)
+        return mask.bool().view(torch.uint8).to(self._given.dtype)
 
     def kept(self, values: Tensor) -> Tensor:
         """N×H×W or N×C×H×W values, with zeros at ignored pixels."""
@@ -270,7 +270,8 @@ def _plane(mask: Tensor, logits: Tensor, name: str) -> Tensor:
 def _binary(mask: Tensor, name: str, keep: Tensor | None = None) -> Tensor:
     """0/1 or 0/255 as booleans. Pixels outside ``keep`` may hold anything, such as an ignore index."""
     if mask.dtype == torch.bool:
-        return mask
+        # Pillow stores the True of a 1-bit image as 255, and terms read booleans as bytes.
+        return mask.view(torch.uint8).clamp_max(1).view(torch.bool)
     # NumPy compares several times faster than torch on a CPU.
     values = mask.cpu().float().numpy() if mask.dtype == torch.bfloat16 else mask.cpu().numpy()
     checked = values if keep is None else values[keep.cpu().numpy()]
