@@ -12,6 +12,7 @@ from topotrial.targets import weights
 class BalancedCrossEntropyLoss(Term):
     """Cross-entropy in which both classes of each image weigh the same (Long et al., CVPR 2015).
 
+    >>> import torch
     >>> BalancedCrossEntropyLoss()(torch.ones(1, 1, 1, 4), torch.tensor([[[0, 0, 0, 1]]]))
     tensor(0.8133)
     """
@@ -36,6 +37,7 @@ class WeightedCrossEntropyLoss(Term):
 
     Examples
     --------
+    >>> import torch
     >>> WeightedCrossEntropyLoss()(torch.ones(1, 1, 1, 3), torch.tensor([[[0, 1, 0]]]))
     tensor(0.4644)
     """
@@ -65,6 +67,7 @@ class ABWLoss(Term):
 
     Examples
     --------
+    >>> import torch
     >>> ABWLoss()(torch.ones(1, 1, 1, 3), torch.tensor([[[0, 1, 0]]]))
     tensor(0.7363)
     """
@@ -85,6 +88,7 @@ class ABWLoss(Term):
 class EPDWLoss(Term):
     """Cross-entropy weighted from 2 at the edge of a class to 1 at its deepest (Calivá et al., MIDL 2019).
 
+    >>> import torch
     >>> EPDWLoss()(torch.zeros(1, 2, 1, 3), torch.tensor([[[0, 0, 1]]]))
     tensor(1.1552)
     """
@@ -104,6 +108,7 @@ class RRWLoss(Term):
 
     The wrong class's probability costs 1, and the true class's earns the pixel's relative depth.
 
+    >>> import torch
     >>> RRWLoss()(torch.zeros(1, 2, 1, 3), torch.tensor([[[0, 0, 1]]]))
     tensor(0.0417)
     """
@@ -130,6 +135,7 @@ class BoundaryLoss(Term):
 
     Examples
     --------
+    >>> import torch
     >>> BoundaryLoss()(torch.zeros(1, 2, 1, 3), torch.tensor([[[0, 0, 1]]]))
     tensor(0.5000)
     """
