@@ -98,9 +98,9 @@ def betti_matching_error(prediction: np.ndarray, truth: np.ndarray) -> int:
     union = masks[0] | masks[1]
     # The frame's component never dies, so it is no bar.
     matched = _count_shared(*components(union, 8), *masks) - 1
-    ends = [_last_pixels(*components(~mask, 4), union) for mask in masks]
-    matched += np.count_nonzero(np.intersect1d(*ends))
-    return int(bars + ends[0].size + ends[1].size - 2 * matched)
+    holes, true_holes = (_last_pixels(*components(~mask, 4), union) for mask in masks)
+    matched += int(np.count_nonzero(np.intersect1d(holes, true_holes)))
+    return bars + holes.size + true_holes.size - 2 * matched
 
 
 def _framed(image: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ class Filtration:
             padded[2:-2, 2:-2] = np.inf
             np.subtract(0, levels[::-1, ::-1], out=inside)
         self._padded = padded.ravel()
-        self.width = width = padded.shape[1]
+        self.width = width = levels.shape[1] + 2 * border
 
         size = padded.size - width - 1
         here, east, south, across = (self._padded[start:][:size] for start in (0, 1, width, width + 1))

@@ -129,10 +129,11 @@ def _search_rows(mask: np.ndarray, heights: np.ndarray, pixels: np.ndarray, dist
     steps = _SEARCH_STEPS * mask.size
     for i, pixel in enumerate(pixels):
         row, column = divmod(np.uint32(pixel), np.uint32(width))
-        best, reach = np.int64(heights[row, column]) ** 2, 1
+        rises, classes = heights[row], mask[row]
+        best, reach = np.int64(rises[column]) ** 2, 1
         while reach * reach < best and reach < width:
-            for other in (max(column - reach, 0), min(column + reach, width - 1)):
-                rise = heights[row, np.uint32(other)] * (mask[row, np.uint32(other)] == mask[row, column])
+            for other in (max(int(column) - reach, 0), min(int(column) + reach, width - 1)):
+                rise = rises[np.uint32(other)] * (classes[np.uint32(other)] == classes[column])
                 best = min(best, reach * reach + rise * rise)
             reach += 1
         distances[i] = best
