@@ -205,3 +205,63 @@ stucki2023:
   venue: ICML
   year: 2023
   arxiv: '2211.15272'
+
+argandacarreras2015:
+  type: article
+  author: ['Arganda-Carreras, Ignacio', 'others']
+  title: 'Crowdsourcing the Creation of Image Segmentation Algorithms for Connectomics'
+  venue: Frontiers in Neuroanatomy
+  year: 2015
+
+cardona2010:
+  type: article
+  author: ['Cardona, Albert', 'others']
+  title: 'An Integrated Micro- and Macroarchitectural Analysis of the Drosophila Brain by Computer-Assisted Serial Section Electron Microscopy'
+  venue: PLoS Biology
+  year: 2010
+
+cardona2012:
+  type: article
+  author: ['Cardona, Albert', 'others']
+  title: 'TrakEM2 Software for Neural Circuit Reconstruction'
+  venue: PLoS ONE
+  year: 2012
+
+kasthuri2015:
+  type: article
+  author: ['Kasthuri, Narayanan', 'others']
+  title: 'Saturated Reconstruction of a Volume of Neocortex'
+  venue: Cell
+  year: 2015
+  doi: '10.1016/j.cell.2015.06.054'
+
+mnih2013:
+  type: phdthesis
+  author: ['Mnih, Volodymyr']
+  title: 'Machine Learning for Aerial Image Labeling'
+  venue: University of Toronto
+  year: 2013
+
+sirinukunwattana2015:
+  type: article
+  author: ['Sirinukunwattana, Korsuk', 'Snead, David', 'Rajpoot, Nasir']
+  title: 'A Stochastic Polygons Model for Glandular Structures in Colon Histology Images'
+  venue: IEEE Transactions on Medical Imaging
+  year: 2015
+  doi: '10.1109/TMI.2015.2433900'
+
+sirinukunwattana2017:
+  type: article
+  author: ['Sirinukunwattana, Korsuk', 'others']
+  title: 'Gland Segmentation in Colon Histology Images: The GlaS Challenge Contest'
+  venue: Medical Image Analysis
+  year: 2017
+  doi: '10.1016/j.media.2016.08.008'
+
+snemi3d:
+  type: misc
+  author: ['Arganda-Carreras, Ignacio', 'Seung, H. Sebastian', 'Vishwanathan, Ashwin', 'Berger, Daniel R.']
+  title: 'SNEMI3D: 3D Segmentation of Neurites in EM Images'
+  venue: Zenodo
+  year: 2013
+  doi: '10.5281/zenodo.7142003'

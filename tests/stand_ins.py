@@ -1,4 +1,4 @@
-"""Small stand-ins for the five public datasets, in their publishers' layouts, and a loopback server for them."""
+"""Stand-ins for the five public datasets, in their publishers' layouts, and a loopback server."""
 
 import hashlib
 import io
@@ -70,7 +70,7 @@ def fill_data_folder(data_folder, pixels=None, count=18, size=64):
 
 @contextmanager
 def served_overrides(folder):
-    """Serve what `write_archives` wrote, and yield each dataset's overrides, which replace all of its sources."""
+    """Serve what `write_archives` wrote, and yield each dataset's overrides of all its sources."""
     with serve(folder) as server:
         sources = {
             name: {
@@ -88,8 +88,8 @@ def served_overrides(folder):
 def serve(folder):
     """Serve a folder on loopback.
 
-    The server has ``url``, the paths ``requested`` so far, and ``mishaps``: for a path, what its next requests
-    meet, each ``"cut"``, ``"login"`` or a status code.
+    The server has ``url``, the paths ``requested`` so far, and ``mishaps``: for a path, what its next
+    requests meet, each ``"cut"``, ``"login"`` or a status code.
     """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.folder, server.requested, server.mishaps = Path(folder), [], defaultdict(list)

@@ -2,7 +2,7 @@ title: IRON
 kind: boundaries
 credit: Boyuan Ma, Chuni Liu, Xiaojuan Ban, Hao Wang, Weihua Xue and colleagues
 terms: No licence is stated; the authors publish it as a reference set. Cite Liu et al. (2022).
-cite: [liu2022iron]
+cite: [liu2022]
 
 download:
   folder: iron

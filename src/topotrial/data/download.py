@@ -91,7 +91,8 @@ def _use_copy(dataset: Dataset, data_folder: Path) -> None:
             f"Set it to the archive, {archives[0]}." if archives else "Set it to the whole dataset's folder."
         )
         raise UserError(
-            f"Dataset {dataset.name!r}: local_copy: {copy} lacks some of {dataset.images} and {dataset.labels}. {fix}"
+            f"Dataset {dataset.name!r}: local_copy: {copy} does not hold"
+            f" {dataset.images} and {dataset.labels}. {fix}"
         )
     home.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(home.with_name(".lock")):

@@ -103,9 +103,7 @@ class Folder:
         fix = (
             "Check the path."
             if key == "groups"
-            else (
-                f"Files end in {', '.join(IMAGE_SUFFIXES)}; for subfolders, write a pattern such as 'folder/*/*.png'."
-            )
+            else (f"Files end in {', '.join(IMAGE_SUFFIXES)}; for subfolders, write 'folder/*/*.png'.")
         )
         raise UserError(f"Dataset {dataset.name!r}: {key}: there is no such file in {place}. {fix}")
 
@@ -154,7 +152,9 @@ class Folder:
             )
         for image, label in zip(images, labels, strict=True):
             if image.position is None:
-                item = Item(pair.name, pair.name, part, stack=dataset.name if dataset.stack else "")
+                # A name has a prefix where several folders, one to a stack, repeat the same file names.
+                stack = pair.name.removesuffix(image.name).rstrip("_") or dataset.name
+                item = Item(pair.name, pair.name, part, stack=stack if dataset.stack else "")
             else:
                 name = f"{pair.name}_{image.position:03}"
                 item = Item(name, name, part, stack=pair.name)
@@ -178,7 +178,7 @@ class Folder:
         return entries
 
     def _limited(self, entries: list[_Entry]) -> list[_Entry]:
-        """Apply ``limit``, number each stack's slices, and keep stacks whole where there are enough of them."""
+        """Apply ``limit``, number each stack's slices, and keep stacks whole if there are enough."""
         counted = [entry.item.name for entry in entries if entry.item.part in ("", "train")]
         beyond = set(counted[self.dataset.limit :]) if self.dataset.limit else set()
         entries = [entry for entry in entries if entry.item.name not in beyond]
@@ -200,7 +200,7 @@ def _size(pages: list[Page]) -> str:
 
 
 def complete_settings(settings: dict[str, Any], folder: Path, source: str) -> dict[str, Any]:
-    """A dataset's settings with ``kind``, ``encoding``, ``boundary`` and ``stack`` written out from its files.
+    """A dataset's settings with ``kind``, ``encoding``, ``boundary`` and ``stack`` from its files.
 
     What ``settings`` already says is kept. Paths are relative to ``folder``; ``source`` is for messages.
 

@@ -90,7 +90,7 @@ def _roads(random: Generator, size: int) -> Drawing:
 
 
 def _glands(random: Generator, size: int) -> Drawing:
-    """Stained glands with a rim of nuclei and a pale lumen. Some touch; some are two lobes on a narrow neck."""
+    """Glands with a rim of nuclei and a pale lumen. Some touch; some are two lobes on a narrow neck."""
     centres = _lattice(random, size, 36)
     ids = np.zeros((size, size), np.int32)
     cells = _nearest(centres, size)

@@ -40,8 +40,9 @@ class GroupTable:
         part_column: str | None = None,
     ) -> None:
         self.path = path
-        rows, named = _read(path, {_loose(_key(name)) for name in names})
-        headed = not any(_loose(_key(rows[0][named])) == _loose(_key(name)) for name in names)
+        keys = {_loose(_key(name)) for name in names}
+        rows, named = _read(path, keys)
+        headed = _loose(_key(rows[0][named])) not in keys
         self._headings = rows.pop(0) if headed else [f"column {place + 1}" for place in range(len(rows[0]))]
         self._part = self._column(part_column, "part_column") if part_column else None
         self._group = self._column(group_column, "group_column") if group_column else self._find(named, rows)
@@ -96,12 +97,9 @@ class GroupTable:
         likely = likely or [place for place in others if _GROUP_WORD.search(headings[place])]
         if self._part is not None and not likely:
             return None
-        for place in others:
-            if self._part is None and all(_part(row[place]) for row in rows if row[named]):
-                if len(others) == 1:
-                    raise UserError(
-                        f"{self.path}: {self._headings[place]!r} is a split, not groups. Set 'part_column' to it."
-                    )
+        if len(others) == 1 and not likely and all(_part(row[others[0]]) for row in rows if row[named]):
+            heading = self._headings[others[0]]
+            raise UserError(f"{self.path}: {heading!r} is a split, not groups. Set 'part_column' to it.")
         if len(likely or others) != 1:
             choice = ", ".join(repr(self._headings[place]) for place in likely or others) or "a new column"
             raise UserError(
@@ -136,15 +134,15 @@ def _read(path: Path, names: set[str]) -> tuple[list[Row], int]:
     _, rows, column = best
     if not rows:
         raise UserError(f"{path}: no column holds the images' names, such as {min(names)!r}. Add one.")
+    return _from_headings([row for row in rows if any(row)], column, names), column
+
+
+def _from_headings(rows: list[Row], column: int, names: set[str]) -> list[Row]:
+    """Drop the titles above the headings, which fill fewer cells than an image's row does."""
     first = next(place for place, row in enumerate(rows) if _loose(_key(row[column])) in names)
-    filled = [sum(map(bool, row)) for row in rows]
-    # Titles above the headings fill fewer cells than the rows below them.
-    start = next(
-        place
-        for place in range(first + 1)
-        if filled[place] >= min(filled[first], max(filled) - 1, 3) and (filled[place] > 1 or place == first)
-    )
-    return [row for row in rows[start:] if any(row)], column
+    filled = [sum(map(bool, row)) for row in rows[: first + 1]]
+    # One heading may be empty: that of a column of row numbers.
+    return rows[next((place for place in range(first) if filled[place] >= max(filled[-1] - 1, 2)), first) :]
 
 
 def _key(name: str) -> str:

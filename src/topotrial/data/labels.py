@@ -113,7 +113,7 @@ def find_style(
 
 
 def find_kind(labels: Iterable[tuple[str, np.ndarray]]) -> Kind:
-    """Whether named label images show a thin network of boundaries, or compact objects on a wide background."""
+    """Whether named label images show thin boundaries, or compact objects on a wide background."""
     looks = [look for name, values in labels if (look := _Look(name, values)).count > 1]
     if looks:
         if _encoding(looks) == "ids":
@@ -125,13 +125,13 @@ def find_kind(labels: Iterable[tuple[str, np.ndarray]]) -> Kind:
             outside = np.array([look.shares[int(bright < dark)] for look in looks])
             area = np.dot(1 - outside, [look.size for look in looks])
             compact = sum(look.outline for look in looks) ** 2 < 60 * area * max(dark, bright)
-        if outside.mean() < 0.35:
+        if outside.mean() < 0.3:
             return "boundaries"
         if outside.mean() > 0.45 and compact:
             return "objects"
     raise UserError(
-        "It is unclear whether the labels are lines that enclose regions (membranes, grains, roads) or separate"
-        " things on a background (glands, nuclei). Set 'kind' to boundaries or objects."
+        "It is unclear whether the labels are lines that enclose regions (membranes, grains, roads)"
+        " or separate things on a background (glands, nuclei). Set 'kind' to boundaries or objects."
     )
 
 
@@ -230,7 +230,7 @@ def _names(looks: list[_Look]) -> str:
 
 
 def _bright(values: np.ndarray) -> np.ndarray:
-    """The higher of two values. More, or only one, are cut at half of the scale they are on: 1, 255 or 65,535."""
+    """The higher of two values. More, or just one, are cut at half their scale: 1, 255 or 65,535."""
     packed = _packed(values)
     low, high = packed.min(), packed.max()
     if low != high and ((packed == low) | (packed == high)).all():

@@ -22,7 +22,7 @@ Sample = tuple[Item, np.ndarray, np.ndarray]
 def prepare(dataset: Dataset, data_folder: Path, out: Path) -> None:
     """Generate, or download and read, a dataset into ``out``, unless that is up to date.
 
-    One image is in memory at a time. ``out/manifest.json`` is written last, and a failure leaves ``out`` as it was.
+    One image is in memory at a time. ``out/manifest.json`` is written last; a failure changes nothing.
     """
     data_folder, out = Path(data_folder), Path(out)
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -97,7 +97,7 @@ class Prepared:
         return self._open(array_path(self._folder, "no_data", index))
 
     def statistics(self, indices: Iterable[int], skip_no_data: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Each channel's mean and standard deviation over these images; a constant channel's deviation is 1."""
+        """Each channel's mean and standard deviation over these images. A deviation of 0 is given as 1."""
         areas = ("data",) if skip_no_data else ("data", "no_data")
         moments = np.array([self._tallies[index][area] for index in indices for area in areas])
         counts, means, variances = moments.transpose(1, 0, 2)

@@ -100,7 +100,7 @@ def read_images(path: Path, keys: Sequence[str] = (), slices: str = "auto") -> l
     keys
         For HDF5: the array to read; of several, the first that exists. Not needed if the file has just one.
     slices
-        For HDF5: whether the ``"first"`` or the ``"last"`` axis counts slices; ``"auto"`` where that is clear.
+        For HDF5: whether the ``"first"`` or the ``"last"`` axis counts slices; ``"auto"`` if clear.
 
     Raises
     ------
@@ -152,7 +152,7 @@ def _is_grey(values: np.ndarray) -> bool:
 
 
 def _colors_tell_more(indices: np.ndarray, palette: np.ndarray) -> bool:
-    """Black and white mean the same in any palette. Without them, or if colours repeat, indices are the ids."""
+    """Black and white mean the same in any palette. Without them, or with repeats, indices are the ids."""
     used = [tuple(color) for color in palette[np.flatnonzero(np.bincount(indices.ravel()))].tolist()]
     return len(set(used)) == len(used) and not {(0, 0, 0), (255, 255, 255)}.isdisjoint(used)
 
@@ -241,7 +241,7 @@ def _hdf5_axes(path: Path, shape: tuple[int, ...], slices: str) -> str:
 
 
 class _Volume(NamedTuple):
-    """An array in a TIFF (``key`` is its series) or HDF5 file. ``modified`` keeps old slabs from being reused."""
+    """An array in a TIFF (``key`` is its series) or HDF5 file. ``modified`` outdates cached slabs."""
 
     path: Path
     modified: int

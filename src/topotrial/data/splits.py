@@ -35,7 +35,7 @@ def all_splits(items: Sequence[Item], dataset: Dataset, folds: Folds) -> list[Sp
     """Every fold's split, which depends on nothing but the arguments. An official split is one fold.
 
     Groups stay together. Slices outside groups are cut into contiguous blocks, ``folds.gap`` apart.
-    A copy of a held-out image never trains. ``folds.shuffle`` gives up all three, as the Skea-Topo paper does.
+    A copy of a held-out image never trains. ``folds.shuffle`` gives up all three, as Skea-Topo does.
     """
     if dataset.official_split:
         splits = [_official(items, dataset, folds.gap)]

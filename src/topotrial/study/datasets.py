@@ -5,7 +5,7 @@ import hashlib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from topotrial.errors import UserError, suggest
 from topotrial.files import SHIPPED, digest, read_json
@@ -115,7 +115,7 @@ class Dataset(Settings):
     )
     stack: bool = Field(
         False,
-        description="The files are consecutive slices, in the order of their names. Pages of one file always are.",
+        description="The files are consecutive slices, in order of name. Pages of one file always are.",
     )
     limit: int | None = Field(
         None, ge=1, description="Use the first N images; with an official split, the first N of training."
@@ -130,8 +130,8 @@ class Dataset(Settings):
     )
     boundary: Literal["auto", "black", "white"] | tuple[int, int, int] = Field(
         "auto",
-        description="The labels' colour for the boundary or, with `kind: objects`, for the background: `black`"
-        " (0), `white` (a mask's higher value) or `[red, green, blue]`. `auto`: where clear.",
+        description="The labels' colour for the boundary or, with `kind: objects`, for the background:"
+        " `black` (0), `white` (a mask's higher value) or `[red, green, blue]`. `auto`: where clear.",
     )
     thicken: int = Field(0, ge=0, description="Widen the boundary by this many pixels on each side.")
     split_ids: bool = Field(
@@ -154,6 +154,16 @@ class Dataset(Settings):
     anchors: dict[str, str] = Field(
         {}, description="Filled in on loading: the folder each path is relative to."
     )
+
+    @field_validator("boundary", mode="before")
+    @classmethod
+    def _check_boundary(cls, given: Any) -> Any:
+        is_color = isinstance(given, list | tuple) and [type(value) for value in given] == [int] * 3
+        if not is_color and given not in ("auto", "black", "white"):
+            raise ValueError(
+                f"write black (for 0), white (for 1 or 255) or [red, green, blue], not {given!r}."
+            )
+        return given
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -296,8 +306,8 @@ def load_dataset(
             anchors[key] = str(folder.resolve())
     if "kind" not in content and content.keys() <= Dataset.model_fields.keys():
         raise UserError(
-            f"{source}: add 'kind: boundaries' if the labels are lines that enclose regions (membranes, grains,"
-            " roads), or 'kind: objects' if they are separate things on a background (glands, nuclei)."
+            f"{source}: add 'kind: boundaries' if the labels are lines that enclose regions (membranes,"
+            " grains, roads), or 'kind: objects' if they are separate things on a background (glands, nuclei)."
         )
     anchors = {key: anchor for key, anchor in anchors.items() if content.get(key)}
     dataset = validate(Dataset, content | {"anchors": anchors}, source)
