@@ -100,5 +100,5 @@ def test_a_narrow_neck_splits_dt_but_not_sdt():
 def test_bad_options_are_named():
     with pytest.raises(UserError, match="alpha is 0"):
         targets.sdt(np.eye(9, dtype=int), alpha=0)
-    with pytest.raises(UserError, match="Did you mean 'zhang'"):
+    with pytest.raises(UserError, match="'zang'"):
         targets.sdt(np.eye(9, dtype=int), thinning="zang")

@@ -25,7 +25,7 @@ def fair_scores(prediction: Segmentation, truth: Segmentation, only: str | None)
 
 
 def _regions(prediction: np.ndarray, truth: np.ndarray) -> Overlaps:
-    """The table over true objects' pixels, once predicted boundary pixels have joined their nearest object."""
+    """The table over true objects' pixels, once predicted boundary pixels join their nearest object."""
     objects = prediction != 0
     if objects.any():
         regions = prediction.ravel().take(topology.squared_distances(objects)[1])

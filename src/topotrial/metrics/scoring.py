@@ -116,8 +116,9 @@ def image_scores(
     prediction, truth = _checked(labels, true_objects)
     hidden = _hidden(ignore, truth.shape, protocol)
     if kind == "objects":
-        shown = [as_labels(image if hidden is None else image * ~hidden) for image in (prediction, truth)]
-        return _object_row(*shown, names=names)
+        if hidden is not None:
+            prediction, truth = prediction * ~hidden, truth * ~hidden
+        return _object_row(as_labels(prediction), as_labels(truth), names)
     predicted, true = Segmentation(prediction, hidden), Segmentation(truth, hidden)
     if protocol == "fair":
         scores = fair_scores(predicted, true, only)

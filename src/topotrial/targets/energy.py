@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -62,8 +63,12 @@ def sdt(
 
     def energy(layer: np.ndarray, inside: np.ndarray, depths: np.ndarray) -> np.ndarray:
         skeleton = _skeleton(layer, inside, depths, thinning, smooth)
-        to_skeleton = np.sqrt(topology.own_squared_distances(skeleton, layer)[0][inside])
-        return (depths / (to_skeleton + depths + _EPSILON)) ** alpha
+        # In place, because this runs for every crop and fresh arrays cost as much as the arithmetic.
+        ratio = np.sqrt(topology.own_squared_distances(skeleton, layer)[0][inside])
+        ratio += depths
+        ratio += _EPSILON
+        row = np.divide(depths, ratio, out=ratio)[None]
+        return cv2.pow(row, alpha, row)[0]  # Three times as fast as NumPy's.
 
     return _per_object(labels, energy, pad, background=-1)
 
@@ -126,9 +131,11 @@ def _per_object(
 def _skeleton(
     layer: np.ndarray, inside: np.ndarray, depths: np.ndarray, thinning: Thinning, smooth: bool
 ) -> np.ndarray:
-    skeleton = topology.skeletonize(smoothed(layer) if smooth else layer, thinning)
+    cores, last = smoothed(layer) if smooth else layer, layer.max()
+    # Thinning compares each id with its neighbours', which is quicker in few bytes.
+    skeleton = topology.skeletonize(cores.astype(np.min_scalar_type(last)), thinning)
     # Smoothing can move a porous object off all its own pixels. Its deepest ones are then its skeleton.
-    bare = np.ones(layer.max() + 1, bool)
+    bare = np.ones(last + 1, bool)
     bare[layer[skeleton]] = False
     if bare[1:].any():
         owners = layer[inside]

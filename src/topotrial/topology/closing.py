@@ -1,7 +1,7 @@
 """Closing each object of a label image alone, without a pass per object."""
 
 import numpy as np
-from numba import njit
+from numba import njit, uintp
 
 
 def closed_objects(labels: np.ndarray) -> np.ndarray:
@@ -16,37 +16,37 @@ def closed_objects(labels: np.ndarray) -> np.ndarray:
     covered = np.zeros(labels.shape, bool)
     # The pixel at (−1, −1) lies in every window that the minimum visits.
     covered[1:, 1:] = labels[:-1, :-1] != 0
-    _cover_gaps(np.ascontiguousarray(labels, np.int32), covered)
+    _cover_gaps(np.pad(labels.astype(np.int32, copy=False), (2, 1)), covered)
     return covered
 
 
 @njit(nogil=True, cache=True)
-def _cover_gaps(labels: np.ndarray, covered: np.ndarray) -> None:
-    """An object covers a pixel if it is in all its windows, so only those in the first window are tried."""
-    height, width = labels.shape
+def _cover_gaps(framed: np.ndarray, covered: np.ndarray) -> None:
+    """An object covers a pixel if it is in all its windows, so only those in the first and last are tried.
+
+    Thanks to the frame of zeros, the window of pixel (y, x) is always ``framed[y:y + 4, x:x + 4]``.
+    """
+    height, width = covered.shape
     for y in range(height):
+        top, bottom = max(y - 2, 0), min(y + 1, height - 1)
         for x in range(width):
             if covered[y, x]:
                 continue
-            top, left, tried = max(y - 2, 0), max(x - 2, 0), 0
-            for row in range(max(top - 2, 0), min(top + 2, height)):
-                for column in range(max(left - 2, 0), min(left + 2, width)):
-                    label = labels[row, column]
-                    if label != 0 and label != tried:
-                        tried = label
-                        covered[y, x] |= _in_all_windows(labels, label, y, x)
+            left, right, tried = max(x - 2, 0), min(x + 1, width - 1), 0
+            for place in range(16):
+                label = framed[uintp(top + place // 4), uintp(left + place % 4)]
+                if label != 0 and label != tried:
+                    tried, everywhere = label, _in_window(framed, label, bottom, right)
+                    for row in range(top, bottom + 1 if everywhere else top):
+                        for column in range(left, right + 1):
+                            everywhere = everywhere and _in_window(framed, label, row, column)
+                    covered[y, x] |= everywhere
 
 
-@njit(nogil=True, cache=True, inline="always")
-def _in_all_windows(labels: np.ndarray, label: int, y: int, x: int) -> bool:
-    """Starts at the corner opposite the first window, where most objects fail."""
-    height, width = labels.shape
-    for row in range(min(y + 1, height - 1), max(y - 3, -1), -1):
-        for column in range(min(x + 1, width - 1), max(x - 3, -1), -1):
-            found = False
-            for v in range(max(row - 2, 0), min(row + 2, height)):
-                for u in range(max(column - 2, 0), min(column + 2, width)):
-                    found |= labels[v, u] == label
-            if not found:
-                return False
-    return True
+@njit(forceinline=True)
+def _in_window(framed: np.ndarray, label: int, y: int, x: int) -> bool:
+    found = False
+    for row in range(4):
+        for column in range(4):
+            found |= framed[uintp(y + row), uintp(x + column)] == label
+    return found

@@ -1,6 +1,7 @@
 """What the skeleton-aware distance transform does to each object alone, for all objects in one call."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numba import njit, uintp
@@ -68,7 +69,9 @@ def _small_holes(labels: np.ndarray, corner: np.ndarray) -> list[tuple[int, int]
     height, width = labels.shape
     found = [(0, 0) for _ in range(0)]
     hole = np.empty(_LARGEST_HOLE, np.int64)
-    starts = [(0, np.int64(host)) for host in corner if host != 0 and host != labels[0, 0]]
+    starts: list[tuple[int, Any]] = [
+        (0, np.int64(host)) for host in corner if host != 0 and host != labels[0, 0]
+    ]
     for y in range(height):
         row, above = labels[y], labels[max(y - 1, 0)]
         for x in range(width):
@@ -152,18 +155,18 @@ def _blur_and_cut(mask: np.ndarray, result: np.ndarray) -> int:
 def _exits_in_columns(labels: np.ndarray, offers: np.ndarray) -> None:
     """The nearest row in which each pixel's column leaves its object, by one sweep down and one up."""
     height, width = labels.shape
-    exits = np.full(width, _NO_ROW, np.int32)
-    for x in range(width):
-        offers[0, x] = _NO_ROW
-    for y in range(1, height):
-        for x in range(width):
-            inherited = offers[y - 1, x]
-            offers[y, x] = inherited if labels[y, x] == labels[y - 1, x] else y - 1
-    for y in range(height - 2, -1, -1):
-        for x in range(width):
-            above, below = offers[y, x], exits[x]
-            below = exits[x] = below if labels[y, x] == labels[y + 1, x] else y + 1
-            offers[y, x] = below if abs(below - y) < y - above else above
+    for upward in range(2):
+        exits = np.full(width, _NO_ROW, np.int32)
+        for step in range(height):
+            y = height - 1 - step if upward else step
+            passed = np.int32(y if step == 0 else y + 1 if upward else y - 1)
+            row, previous, offered = labels[y], labels[passed], offers[y]
+            for x in range(width):
+                inherited = exits[x]
+                exits[x] = inherited if row[x] == previous[x] else passed
+            for x in range(width):
+                new, old = exits[x], offered[x]
+                offered[x] = old if upward and y - old <= abs(new - y) else new
 
 
 @njit(nogil=True, cache=True)
