@@ -16,7 +16,7 @@ def suggest(typed: str, known: Iterable[str]) -> str:
     >>> suggest("unet", ["ce", "bce"])
     'Choose from: bce, ce.'
     """
-    names = sorted(known)
+    names = {name.lower(): name for name in sorted(known)}
     if closest := get_close_matches(typed.lower(), names, n=1):
-        return f"Did you mean {closest[0]!r}?"
-    return f"Choose from: {', '.join(names)}." if names else "It takes none."
+        return f"Did you mean {names[closest[0]]!r}?"
+    return f"Choose from: {', '.join(names.values())}." if names else "It takes none."

@@ -1,5 +1,6 @@
 """YAML in, validated models out, and one line that says what to fix when that fails."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -66,6 +67,12 @@ class _UniqueKeyLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+# PyYAML follows YAML 1.1, in which 1e-4 is text.
+_UniqueKeyLoader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"^[-+]?[0-9.]*[0-9][eE][-+][0-9]+$"), "-+.0123456789"
+)
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
         content = yaml.load(path.read_bytes(), _UniqueKeyLoader)
@@ -82,3 +89,19 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise UserError(f"{path}: expected lines of 'key: value', found {content!r:.40}.")
     return content
+
+
+def key_values(pairs: list[str], source: str) -> dict[str, Any]:
+    """Settings from a command line.
+
+    >>> key_values(["limit=20", "label_names=*_mask", "no_data=[255, 255, 255]"], "--set")
+    {'limit': '20', 'label_names': '*_mask', 'no_data': ['255', '255', '255']}
+    """
+    settings: dict[str, Any] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise UserError(f"{source} {pair}: write KEY=VALUE.")
+        is_list = value.startswith("[") and value.endswith("]")
+        settings[key] = [item.strip() for item in value[1:-1].split(",")] if is_list else value
+    return settings

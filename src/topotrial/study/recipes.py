@@ -66,7 +66,9 @@ class Recipe(Settings):
                 content["target"][setting] = value
             elif owner not in self.terms or not setting:
                 known = [f"{term}.{setting or owner}" for term in self.terms]
-                raise UserError(f"{source}: {key!r} is not 'term.setting' of this method. {suggest(key, known)}")
+                raise UserError(
+                    f"{source}: {key!r} is not 'term.setting' of this method. {suggest(key, known)}"
+                )
             elif setting in Term.model_fields:
                 content["terms"][owner][setting] = value
             else:

@@ -1,0 +1,1 @@
+"""Networks, crops, the training loop and prediction, for the CPU and CUDA alike."""

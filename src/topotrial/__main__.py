@@ -1,0 +1,3 @@
+from topotrial.cli import main
+
+main()

@@ -1,0 +1,44 @@
+# Freeze the plan at launch, and give the rules what they share.
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from topotrial.errors import UserError
+from topotrial.study import resources as needs
+from topotrial.study.launch import plan_launch, withdraw_stale_markers
+from topotrial.study.plan import Plan
+from topotrial.study.workspace import DONE, LOGS, REPORTS, RESULTS, RUNS, pdf_of
+
+# Only a cluster's executor sets a number of nodes.
+ON_CLUSTER = workflow.nodes is not None
+
+if workflow.is_main_process:
+    try:
+        PLAN = plan_launch(config, cluster=ON_CLUSTER)
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr, flush=True)
+        os._exit(1)  # Snakemake would wrap any exception in a traceback.
+    withdraw_stale_markers(PLAN)
+    os.environ["TOPOTRIAL_PLAN"] = str(PLAN.freeze())
+else:
+    PLAN = Plan.thaw(Path(os.environ["TOPOTRIAL_PLAN"]))
+
+
+envvars:
+    "TOPOTRIAL_PLAN",
+
+
+STEP = shlex.join([sys.executable, "-P", "-m", "topotrial.steps", os.environ["TOPOTRIAL_PLAN"]])
+
+# A step's news goes to the terminal and its log, and its tracebacks only to the log.
+LOGGED = "2>> {log:q} | tee -a {log:q}"
+
+
+wildcard_constraints:
+    data="[^/]+",
+    network="[^/]+",
+    run="[^/]+",
+    scoring="scores-[^/]+",
+    study="[^/]+",
