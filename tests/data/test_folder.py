@@ -120,7 +120,7 @@ def test_the_audit_counts_under_both_connectivities(folders, save, load):
         save(f"labels/{name}.png", abs(rows - 9) + abs(columns - 9) == 2)
     found = findings(*load())
     assert found["objects"].text == (
-        "12 objects as 4-connected pieces, which scores use, and 6 as 8-connected ones."
+        "12 objects as 4-connected pieces, and 6 as 8-connected ones."
         " The boundary has 6 8-connected pieces and 48 4-connected ones."
     )
     assert found["tiny"].value == 6

@@ -92,7 +92,7 @@ def _objects(prepared: Prepared) -> list[Finding]:
         ),
         Finding(
             "objects",
-            f"{four:,} objects as 4-connected pieces, which scores use, and {eight:,} as 8-connected ones."
+            f"{four:,} objects as 4-connected pieces, and {eight:,} as 8-connected ones."
             f" The {rest} has {rest_eight:,} 8-connected pieces and {rest_four:,} 4-connected ones.",
             four,
         ),
@@ -136,8 +136,8 @@ def _blank_finding(prepared: Prepared, value: float | None, adjective: str, poli
         blank = prepared.no_data(index) if value is None else blank_areas(prepared.image(index), [value])
         if blank is not None and blank.mean() >= 0.01:
             shares[item.name] = blank.mean()
-            area += np.count_nonzero(blank)
-            labelled += np.count_nonzero((prepared.objects(index)[blank] > 0) == (prepared.kind == "objects"))
+            area += int(blank.sum())
+            labelled += int(np.sum((prepared.objects(index)[blank] > 0) == (prepared.kind == "objects")))
     if not shares:
         return []
     worst = [f"{name} ({shares[name]:.0%})" for name in sorted(shares, key=lambda name: -shares[name])]

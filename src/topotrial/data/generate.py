@@ -81,7 +81,9 @@ def _roads(random: Generator, size: int) -> Drawing:
     image = _paint(image, _blur(road, 0.6), (0.62, 0.61, 0.6))
     roofs = np.zeros((size, size), np.uint8)
     for row, column in _places(random, size, 260, _blur(road, 2.5) < 0.06):
-        corners = cv2.boxPoints(((float(column), float(row)), random.uniform(3, 7, 2), -np.degrees(turn)))
+        corners = cv2.boxPoints(
+            ((float(column), float(row)), random.uniform(3, 7, 2).tolist(), -np.degrees(turn))
+        )
         cv2.fillConvexPoly(roofs, np.rint(corners).astype(np.int32), 1)
     image = _paint(image, _blur(roofs, 0.5), (0.66, 0.62, 0.6))
     trees = _blur(_spots(random, size, 330, (2, 4)), 0.8)
@@ -102,7 +104,7 @@ def _glands(random: Generator, size: int) -> Drawing:
             cv2.ellipse(lobe, outline, 1, -1)
             ids[window][(lobe > 0) & (cells[window] == gland)] = gland
     side, single = round(len(centres) ** 0.5), set(range(len(centres)))
-    for first in np.flatnonzero(random.random(len(centres)) < 0.3):
+    for first in np.flatnonzero(random.random(len(centres)) < 0.3).tolist():
         second = first + random.choice([1, side])
         if {first, second} <= single and (second % side or second == first + side):
             single -= {first, second}

@@ -42,6 +42,8 @@ class GroupTable:
         self.path = path
         keys = {_loose(_key(name)) for name in names}
         rows, named = _read(path, keys)
+        if not rows:
+            raise UserError(f"{path}: no column holds the images' names, such as {names[0]!r}. Add one.")
         headed = _loose(_key(rows[0][named])) not in keys
         self._headings = rows.pop(0) if headed else [f"column {place + 1}" for place in range(len(rows[0]))]
         self._part = self._column(part_column, "part_column") if part_column else None
@@ -132,9 +134,7 @@ def _read(path: Path, names: set[str]) -> tuple[list[Row], int]:
             if (matches, literal) > best[0] and matches:
                 best = (matches, literal), rows, column
     _, rows, column = best
-    if not rows:
-        raise UserError(f"{path}: no column holds the images' names, such as {min(names)!r}. Add one.")
-    return _from_headings([row for row in rows if any(row)], column, names), column
+    return _from_headings([row for row in rows if any(row)], column, names) if rows else [], column
 
 
 def _from_headings(rows: list[Row], column: int, names: set[str]) -> list[Row]:
@@ -146,7 +146,7 @@ def _from_headings(rows: list[Row], column: int, names: set[str]) -> list[Row]:
 
 
 def _key(name: str) -> str:
-    file = PureWindowsPath(name)
+    file = PureWindowsPath(" ".join(name.split()))
     return (file.stem if file.suffix.lower() in IMAGE_SUFFIXES else file.name).casefold()
 
 

@@ -173,12 +173,12 @@ def _load_plain(path: Path) -> _Stored:
 
             values = imagecodecs.png_decode(path.read_bytes())
         elif file.mode == "P":
-            indices = np.atleast_3d(file)
+            indices = np.atleast_3d(np.asarray(file))
             palette = np.resize(np.array(file.getpalette(), np.uint8), (256, 3))
             alpha = np.asarray(file.convert("RGBA"))[..., 3] if file.has_transparency_data else None
             return _Stored(indices, alpha, palette)
         else:
-            values = np.atleast_3d(file.convert("RGB") if file.mode == "CMYK" else file)
+            values = np.atleast_3d(np.asarray(file.convert("RGB") if file.mode == "CMYK" else file))
     return _with_alpha(values) if values.shape[2] in (2, 4) else _Stored(values)
 
 
@@ -294,5 +294,5 @@ def _tiff_window(volume: _Volume, window: tuple[slice, ...], whole: bool) -> np.
             return np.array(np.memmap(volume.path, dtype, "r", series.dataoffset, volume.shape)[window])
         outer = len(volume.shape) - len(series.keyframe.shape)
         numbers = np.arange(len(series)).reshape(volume.shape[:outer])[window[:outer]]
-        values = file.asarray(key=numbers.ravel().tolist(), series=series, maxworkers=1)
+        values: Any = file.asarray(key=numbers.ravel().tolist(), series=series, maxworkers=1)
         return values.reshape(numbers.shape + volume.shape[outer:])[(..., *window[outer:])]

@@ -85,17 +85,16 @@ def _blocks(items: Sequence[Item], count: int, fold: int, gap: int) -> Split:
     stacks = defaultdict(list)
     for index, item in enumerate(items):
         stacks[item.stack].append(index)
-    train, validation, test = [], [], []
+    result = Split([], [], [])
     for slices in stacks.values():
         block = np.array_split(np.arange(len(slices)), count)[fold].tolist()
         tested = {slices[place] for place in block}
         near = set(slices[max(block[0] - gap, 0) : block[-1] + gap + 1]) if block else set()
         order = slices if 2 * fold < count else slices[::-1]
         trained, validated = _end_block(order, gap, near)
-        train += trained
-        validation += validated
-        test += tested
-    return Split(train, validation, test)
+        for role, indices in zip(result, (trained, validated, tested), strict=True):
+            role.extend(indices)
+    return result
 
 
 def _end_block(slices: list[int], gap: int, taken: set[int] | None = None) -> tuple[list[int], list[int]]:

@@ -46,8 +46,8 @@ class Folds(Settings):
 class Cleanup(Settings):
     """What is done to every method's predicted objects before they are scored."""
 
-    min_object: int = Field(0, ge=0, description="Drop objects with fewer pixels than this.")
-    fill_holes: bool = Field(False, description="Fill the holes that one object encloses.")
+    min_object: int = Field(default=0, ge=0, description="Drop objects with fewer pixels than this.")
+    fill_holes: bool = Field(default=False, description="Fill the holes that one object encloses.")
 
 
 class Generated(Settings):
@@ -291,6 +291,7 @@ def load_dataset(
     >>> load_dataset("grains", Path(), "my study", {"generate": {"count": 6}}).generate
     Generated(pattern='grains', count=6, size=128, seed=0)
     """
+    content: dict[str, Any]
     if isinstance(reference, dict):
         content, own_folder = {"name": "images"} | reference, folder
     else:
@@ -307,7 +308,7 @@ def load_dataset(
     if "kind" not in content and content.keys() <= Dataset.model_fields.keys():
         raise UserError(
             f"{source}: add 'kind: boundaries' if the labels are lines that enclose regions (membranes,"
-            " grains, roads), or 'kind: objects' if they are separate things on a background (glands, nuclei)."
+            " grains, roads), or 'kind: objects' if they are separate things (glands, nuclei)."
         )
     anchors = {key: anchor for key, anchor in anchors.items() if content.get(key)}
     dataset = validate(Dataset, content | {"anchors": anchors}, source)
