@@ -1,0 +1,1 @@
+"""From a study's folder of tables to its PDF: statistics, tables, figures and the Typst template."""

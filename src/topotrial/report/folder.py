@@ -14,7 +14,7 @@ FORMAT = 1
 #: Columns that hold text even where it looks like a number ("001") or a missing value ("NA").
 TEXT_COLUMNS = (
     *("dataset", "method", "image", "part", "group", "role", "score", "term", "changes"),
-    *("run", "status", "reason", "device", "precision", "commit", "fingerprint"),
+    *("run", "scoring", "status", "reason", "device", "precision", "commit", "fingerprint"),
 )
 # Spreadsheets run a cell that starts like a formula. An apostrophe before it stops them; text that starts
 # with an apostrophe gets one too, so that reading can always take one off.
@@ -27,9 +27,11 @@ def _guarded(cell: Any) -> Any:
 
 def write_table(path: Path, frame: pd.DataFrame) -> None:
     """Write ``frame`` as CSV, without its index, so that no spreadsheet takes its text for a formula."""
-    guarded = frame.rename(columns=_guarded)
+    # Columns go by position here, because two of them may share a title.
+    guarded = frame.set_axis(range(frame.shape[1]), axis="columns")
     for column in guarded.select_dtypes(exclude=["number", "bool"]):
         guarded[column] = guarded[column].map(_guarded)
+    guarded = guarded.set_axis([_guarded(title) for title in frame.columns], axis="columns")
     write_text(path, guarded.to_csv(index=False, lineterminator="\n"))
 
 
