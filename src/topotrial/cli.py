@@ -1,4 +1,4 @@
-"""The `topotrial` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
+"""The `topotrial` command. Subcommands import what they need as they run, so `--help` is instant."""
 
 import os
 import sys

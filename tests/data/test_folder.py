@@ -6,8 +6,9 @@ import pytest
 import tifffile
 from PIL import Image
 
-from topotrial.data.audit import audit, draw_preview
+from topotrial.data.audit import audit
 from topotrial.data.folder import complete_settings
+from topotrial.data.preview import draw_preview
 from topotrial.errors import UserError
 from topotrial.study.datasets import Folds
 

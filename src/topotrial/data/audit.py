@@ -2,24 +2,18 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 
-import cv2
 import numpy as np
-from PIL import Image, ImageDraw
 
 from topotrial.data.faults import some
 from topotrial.data.pixels import blank_areas, white
 from topotrial.data.prepared import Prepared
 from topotrial.data.splits import Split, all_splits
-from topotrial.files import atomic
 from topotrial.study.datasets import Dataset, Folds
-from topotrial.topology import components, contacts, split_labels
+from topotrial.topology import components, split_labels
 
 #: Pieces of up to this many pixels are tiny, as in Berger et al. (arXiv:2412.14619).
 _TINY = 5
-_PANEL = 384
-_CAPTION = 18
 
 
 @dataclass(frozen=True)
@@ -167,53 +161,3 @@ def _duplicates(prepared: Prepared, splits: list[Split]) -> list[Finding]:
     if leaks:
         outcome = f"{leaks} set(s) lie on both sides of a split, because the folds are shuffled."
     return [Finding("duplicates", f"Identical images: {some(names)}. {outcome}", len(copies), warning=True)]
-
-
-def draw_preview(prepared: Prepared, path: Path) -> None:
-    """Write a PNG of up to four images, each above what counts as its boundary.
-
-    The boundary, or the objects' outline, is orange, and areas without data are blue. An image larger than
-    a panel is shown whole and, in a third row, as a detail in which no thin line is lost.
-    """
-    count = len(prepared.items)
-    indices = np.linspace(0, count - 1, min(count, 4)).round().astype(int).tolist()
-    detailed = any(max(prepared.items[index].shape) > _PANEL for index in indices)
-    step = _PANEL + 4
-    sheet = Image.new("RGB", (step * len(indices), step * (2 + detailed) + _CAPTION), "white")
-    for column, index in enumerate(indices):
-        plain = _displayed(prepared.image(index))
-        marked = _marked(plain, prepared.objects(index), prepared.no_data(index), prepared.kind == "objects")
-        top, left = (max((side - _PANEL) // 2, 0) for side in plain.shape[:2])
-        panels = [plain, marked, marked[top : top + _PANEL, left : left + _PANEL]][: 2 + detailed]
-        for row, panel in enumerate(panels):
-            sheet.paste(Image.fromarray(_fitted(panel)), (step * column, _CAPTION + step * row))
-        ImageDraw.Draw(sheet).text(
-            (step * column + 2, 2), prepared.items[index].name[:56], "black", font_size=13
-        )
-    with atomic(Path(path)) as draft:
-        sheet.save(draft, "PNG")
-
-
-def _displayed(image: np.ndarray) -> np.ndarray:
-    """8-bit RGB; other number types are stretched over the range of most of their values."""
-    image = image[..., [0, 1, 2] if image.shape[2] >= 3 else [0, 0, 0]]
-    if image.dtype == np.uint8:
-        return np.ascontiguousarray(image)
-    low, high = np.percentile(image[::4, ::4], [0.5, 99.5])
-    return ((image.astype(np.float32) - low) * (255 / (high - low or 1))).clip(0, 255).astype(np.uint8)
-
-
-def _marked(plain: np.ndarray, objects: np.ndarray, blank: np.ndarray | None, outline: bool) -> np.ndarray:
-    marked = plain.copy()
-    if blank is not None:
-        marked[blank] = (150, 190, 240)
-    if outline:
-        marked[objects == 0] //= 2
-    marked[contacts(objects.astype(np.int32) + 1) if outline else objects == 0] = (255, 110, 0)
-    return marked
-
-
-def _fitted(panel: np.ndarray) -> np.ndarray:
-    scale = _PANEL / max(panel.shape[:2])
-    size = [max(round(side * scale), 1) for side in panel.shape[1::-1]]
-    return cv2.resize(panel, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_NEAREST)

@@ -12,9 +12,9 @@ from topotrial.data.groups import GroupTable
 from topotrial.data.labels import Style, find_kind, find_style, to_objects
 from topotrial.data.pairing import Pair, pair_files
 from topotrial.data.prepared import Item
-from topotrial.data.reading import Page, TooLarge, read_images
+from topotrial.data.reading import Page, TooLarge, describe_size, read_images
 from topotrial.errors import UserError
-from topotrial.study.datasets import IMAGE_SUFFIXES, Dataset, load_dataset, stamp
+from topotrial.study.datasets import IMAGE_SUFFIXES, Dataset, load_dataset, portable_names, stamp
 
 #: With this many stacks or more, each stays whole; fewer are cut into blocks.
 _WHOLE_STACKS = 3
@@ -89,7 +89,7 @@ class Folder:
         used = {page.path for entry in self.entries for page in (entry.image, entry.label)}
         used.update(self.dataset.files("groups", self._data_folder))
         files = self.dataset.source_files(self._data_folder)
-        return {str(path.resolve()): stamp(path) if path in used else None for path in files}
+        return {name: stamp(path) if path in used else None for name, path in portable_names(files).items()}
 
     def _files(self, key: str) -> list[Path]:
         dataset = self.dataset
@@ -142,7 +142,8 @@ class Folder:
             return
         if [page.shape for page in images] != [page.shape for page in labels]:
             self._faults.append(
-                f"{pair.image} is {_size(images)}, but {pair.label} is {_size(labels)}. Make them equal."
+                f"{pair.image} is {describe_size(images)}, but {pair.label} is {describe_size(labels)}."
+                " Make them equal."
             )
             return
         part = dataset.part_of(pair.image)
@@ -192,11 +193,6 @@ class Folder:
             entries[index] = entry._replace(item=replace(item, group=group, position=counts[item.stack]))
             counts[item.stack] += 1
         return entries
-
-
-def _size(pages: list[Page]) -> str:
-    sizes = ", ".join(dict.fromkeys(f"{page.shape[1]} × {page.shape[0]}" for page in pages))
-    return sizes if len(pages) == 1 else f"{len(pages)} slices of {sizes}"
 
 
 def complete_settings(settings: dict[str, Any], folder: Path, source: str) -> dict[str, Any]:

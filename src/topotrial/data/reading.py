@@ -125,6 +125,11 @@ def read_images(path: Path, keys: Sequence[str] = (), slices: str = "auto") -> l
     return pages if len(pages) > 1 else [replace(pages[0], name=stem, position=None)]
 
 
+def describe_size(pages: list[Page]) -> str:
+    sizes = ", ".join(dict.fromkeys(f"{page.shape[1]} × {page.shape[0]}" for page in pages))
+    return sizes if len(pages) == 1 else f"{len(pages)} slices of {sizes}"
+
+
 _Found = list[tuple[tuple[int, int], Callable[[], _Stored]]]
 
 

@@ -15,7 +15,7 @@ _KILLED = "The job was killed: by a time or memory limit, pre-emption, the user,
 
 @contextmanager
 def attempt(folder: Path) -> Iterator[None]:
-    """Work in ``folder`` alone, after any job that is still there, such as an orphan of a killed Snakemake."""
+    """Work in ``folder`` alone, after any job still there, such as the orphan of a killed Snakemake."""
     with FileLock(folder / ".lock"):
         for draft in folder.glob(".draft-*"):
             if draft.is_file():

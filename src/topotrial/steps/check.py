@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from topotrial.data.audit import audit, draw_preview
+from topotrial.data.audit import audit
 from topotrial.data.prepared import Prepared
+from topotrial.data.preview import draw_preview
 from topotrial.errors import UserError
 from topotrial.steps.attempts import reason
 from topotrial.steps.inputs import split_of
@@ -55,7 +56,8 @@ def check(plan: Plan, cores: int) -> None:
     seconds = sum(cost.seconds for cost in costs) / max(1, min(side_by_side, len(costs)))
     print(
         f"\n{len(costs)} runs to train: roughly {_duration(seconds)} with {side_by_side} at a time on this"
-        f" machine's {'GPU' if plan.gpus else 'CPU'}, and {sum(cost.disk_bytes for cost in costs) / 1e9:.2f} GB in results/."
+        f" machine's {'GPU' if plan.gpus else 'CPU'},"
+        f" and {sum(cost.disk_bytes for cost in costs) / 1e9:.2f} GB in results/."
     )
     if faults:
         raise UserError(f"These would fail, and are not in that estimate: {', '.join(faults)}. See above.")

@@ -80,6 +80,7 @@ def collect(plan: Plan, name: str) -> list[Outcome]:
             record
             | {
                 "images": len(data[dataset].items) if (dataset := record["name"]) in data else None,
+                "stack": data[dataset].stack if dataset in data else record["stack"],
                 "fingerprint": fingerprints.get(dataset),
                 "problem": problems[dataset],
             }

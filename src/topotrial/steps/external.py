@@ -18,7 +18,7 @@ from topotrial.study.plan import External
 def read_predictions(
     external: External, data: Prepared, indices: Sequence[int]
 ) -> Iterator[tuple[int, np.ndarray]]:
-    """The predicted objects of each image, found by its name. A prefix or suffix that all share is allowed."""
+    """The predicted objects of each image, found by its name. A shared prefix or suffix is allowed."""
     faults, pages = Faults(), {}
     for file in image_files(external.path):
         with faults.collect():

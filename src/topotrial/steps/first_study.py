@@ -25,7 +25,7 @@ BUDGETS = {
 }
 HEADER = """\
 # Edit this study, then run it with `topotrial run {file}`; finished runs are reused.
-# `kind`, `encoding` and `boundary` say how your labels are read: see them drawn with `topotrial check {file}`.
+# `kind`, `encoding` and `boundary` say how your labels are read: see that with `topotrial check {file}`.
 # If the files are consecutive slices of one volume, set `stack: true`, so that folds do not leak.
 """
 

@@ -10,6 +10,7 @@ import tifffile
 
 from topotrial import targets, topology
 from topotrial.data.faults import Faults
+from topotrial.data.preview import displayed, marked
 from topotrial.data.reading import Page, read_images
 from topotrial.errors import UserError, suggest
 from topotrial.files import atomic
@@ -20,7 +21,6 @@ from topotrial.study.expand import results_name
 from topotrial.study.run_folder import RunFolder
 from topotrial.study.workspace import RESULTS, RUNS
 
-OUTLINE = np.array([213, 94, 0], np.uint8)
 _KINDS = ("masks", "labels", "overlays")
 
 
@@ -94,7 +94,6 @@ def find_pages(images: Path, key: str | None, slices: str) -> list[Page]:
 def _write(out: Path, name: str, image: np.ndarray, labels: np.ndarray, kind: str) -> None:
     """A mask is white on the boundary or, for separate objects, on the objects."""
     outside = (labels == 0) | topology.contacts(labels)
-    outline = outside if kind == "boundaries" else topology.dilate(outside) & (labels > 0)
     out.mkdir(parents=True, exist_ok=True)
     (out / ".predicted").touch()
     with atomic(out / "masks" / f"{name}.png") as draft:
@@ -103,7 +102,7 @@ def _write(out: Path, name: str, image: np.ndarray, labels: np.ndarray, kind: st
         tifffile.imwrite(
             draft, labels.astype(np.uint16 if labels.max() < 2**16 else np.int32), compression="zlib"
         )
-    overlay = as_rgb(image)
-    overlay[outline] = overlay[outline] // 3 + OUTLINE // 3 * 2
     with atomic(out / "overlays" / f"{name}.png") as draft:
-        iio.imwrite(draft, overlay, compress_level=1)
+        iio.imwrite(
+            draft, marked(displayed(image), labels, None, outline=kind == "objects"), compress_level=1
+        )

@@ -16,6 +16,8 @@ def prepare_data(plan: Plan, data: str) -> None:
     with attempt(plan.preparation(data)):
         prepare(dataset, plan.data_folder, folder)
         prepared = Prepared(folder)
+        for note in prepared.notes:
+            print(f"{dataset.name}: {note}", flush=True)
         for folds, fold in {(run.folds, run.fold) for run in plan.runs.values() if run.data == data}:
             split(prepared.items, dataset, folds, fold)
         write_text(plan.preparation(data) / DONE, prepared.fingerprint)

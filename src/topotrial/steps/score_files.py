@@ -11,10 +11,9 @@ import pandas as pd
 
 from topotrial import metrics
 from topotrial.data.faults import Faults
-from topotrial.data.folder import _size
 from topotrial.data.labels import Shade, Style, find_kind, find_style, to_ids, to_objects
 from topotrial.data.pairing import Pair, file_names, pair_files
-from topotrial.data.reading import Page, TooLarge, read_images
+from topotrial.data.reading import Page, TooLarge, describe_size, read_images
 from topotrial.errors import UserError
 from topotrial.metrics.pooling import aggregate
 from topotrial.study.datasets import IMAGE_SUFFIXES, Kind, image_files
@@ -151,7 +150,8 @@ def _pages(
             continue
         if [page.shape for page in sides[0]] != [page.shape for page in sides[1]]:
             faults.append(
-                f"{paths[0]} is {_size(sides[0])}, but {paths[1]} is {_size(sides[1])}. Make them equal."
+                f"{paths[0]} is {describe_size(sides[0])}, but {paths[1]} is {describe_size(sides[1])}."
+                " Make them equal."
             )
             continue
         names += [name if page.position is None else f"{name}_{page.position:03}" for page in sides[0]]

@@ -20,12 +20,7 @@ def train_run(plan: Plan, name: str, threads: int) -> None:
     folder = RunFolder(RUNS / name)
     with attempt(folder.path):
         data = Prepared(plan.prepared(plan.runs[name].data))
-        manifest = folder.manifest()
-        if manifest and manifest["fingerprint"] != data.fingerprint:
-            print(
-                f"{plan.runs[name].label}: the pixels changed; the old run is kept in superseded/", flush=True
-            )
-            folder.set_aside(manifest["fingerprint"])
+        folder.switch_to(data.fingerprint)
         if not folder.manifest():
             _train(plan, name, data, threads)
         write_text(folder.path / DONE, data.fingerprint)

@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -345,7 +346,12 @@ def stamp(path: Path) -> dict[str, Any]:
     status = path.stat()
     with path.open("rb") as file:
         checksum = hashlib.file_digest(file, "sha256").hexdigest()
-    return {"size": status.st_size, "modified": status.st_mtime_ns, "sha256": checksum}
+    return {
+        "size": status.st_size,
+        "modified": status.st_mtime_ns,
+        "inode": status.st_ino,
+        "sha256": checksum,
+    }
 
 
 def sources_changed(dataset: Dataset, data_folder: Path, out: Path) -> bool:
@@ -358,14 +364,22 @@ def sources_changed(dataset: Dataset, data_folder: Path, out: Path) -> bool:
     files = dataset.source_files(data_folder)
     if dataset.download and not dataset.local_copy and not files:
         return False  # The download was deleted to free the disk.
-    stamps = manifest["sources"]
-    if stamps.keys() != {str(path.resolve()) for path in files}:
+    stamps, named = manifest["sources"], portable_names(files)
+    if stamps.keys() != named.keys():
         return True
-    return any(_differs(path, known) for path in files if (known := stamps[str(path.resolve())]))
+    return any(_differs(path, known) for name, path in named.items() if (known := stamps[name]))
+
+
+def portable_names(files: list[Path]) -> dict[str, Path]:
+    """Files by their paths from the folder that holds them all, which moving it does not change."""
+    paths = [os.path.abspath(file) for file in files]  # noqa: PTH100 (resolve would follow links)
+    root = os.path.commonpath(paths) if paths else ""
+    return {os.path.relpath(path, root): file for path, file in zip(paths, files, strict=True)}
 
 
 def _differs(path: Path, known: dict[str, Any]) -> bool:
     status = path.stat()
     if status.st_size != known["size"]:
         return True
-    return status.st_mtime_ns != known["modified"] and stamp(path)["sha256"] != known["sha256"]
+    untouched = (status.st_mtime_ns, status.st_ino) == (known["modified"], known.get("inode"))
+    return not untouched and stamp(path)["sha256"] != known["sha256"]

@@ -53,7 +53,7 @@ def make_plan(launch: Launch, gpus: list[str]) -> Plan:
 
 
 def results_name(study_file: Path, rehearse: bool) -> str:
-    """The study's name in ``results/`` and ``reports/``. A rehearsal never takes the place of the real thing."""
+    """The study's name in ``results/`` and ``reports/``. A rehearsal has a name of its own."""
     name = re.sub(r"[^\w.+-]+", "-", study_file.stem).strip("-.") or "study"
     if name.lower() in RESERVED:
         raise UserError(f"{study_file}: results/{name} has another use. Give the file another name.")
@@ -83,7 +83,13 @@ def _add_study(plan: Plan, name: str, study: Study, path: Path) -> PlannedStudy:
     seeds = study.seeds[:1] if rehearsal else study.seeds
     entries = []
     for arena in arenas:
-        plan.datasets[arena.data] = arena.dataset
+        other = plan.datasets.setdefault(arena.data, arena.dataset)
+        if other is not arena.dataset and other.source_files(plan.data_folder) != arena.dataset.source_files(
+            plan.data_folder
+        ):
+            raise UserError(
+                f"{path}: another study has other files under the name {other.name!r}. Rename one."
+            )
         plan.scorings[arena.scoring.name] = arena.scoring
         for method in arena.methods.values():
             entries += _add_runs(plan, study, arena, method, seeds, f"{path}: method {method.name}")

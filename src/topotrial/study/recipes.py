@@ -58,7 +58,7 @@ class Recipe(Settings):
     grid: dict[str, list[Any]] = Field({}, description="Values to try in tuning, by `term.setting`.")
 
     def changed(self, changes: Mapping[str, Any], source: Path | str) -> "Recipe":
-        """A copy with settings replaced: ``bort.weight``, ``bort.start``, ``skeaw.d_iter``, ``target.alpha``."""
+        """A copy with settings replaced: ``bort.weight``, ``skeaw.d_iter``, ``target.alpha``."""
         content = self.model_dump()
         for key, value in changes.items():
             owner, _, setting = key.partition(".")

@@ -1,5 +1,6 @@
 """A run's folder: its files and their format."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from topotrial.errors import UserError
 from topotrial.files import read_json, write_json
 
 FORMAT = 1
+_WHOLE = ("manifest.json", "history.json", "weights.safetensors", "predictions")
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,23 @@ class RunFolder:
         write_versioned(self.path / "manifest.json", manifest)
         self.checkpoint.unlink(missing_ok=True)
 
-    def set_aside(self, fingerprint: str) -> None:
-        """Keep what was trained on other pixels under ``superseded/``, and start afresh."""
-        aside = self.path / "superseded" / fingerprint
-        while aside.exists():
-            aside = aside.with_name(f"{aside.name}+")
-        aside.mkdir(parents=True)
-        # The manifest goes first: without it, whatever a kill leaves behind is not taken for a result.
-        for entry in sorted(self.path.glob("[!.]*"), key=lambda entry: entry.name != "manifest.json"):
-            if entry != aside.parent:
-                entry.rename(aside / entry.name)
+    def switch_to(self, fingerprint: str) -> None:
+        """Put a run on other pixels under ``superseded/``, and bring back any that was trained on these."""
+        shelf = self.path / "superseded"
+        if (manifest := self.manifest()) and manifest["fingerprint"] != fingerprint:
+            _move_run(self.path, shelf / manifest["fingerprint"], manifest_first=True)
+        if not self.manifest() and all((shelf / fingerprint / name).exists() for name in _WHOLE):
+            _move_run(shelf / fingerprint, self.path, manifest_first=False)
+
+
+def _move_run(source: Path, target: Path, *, manifest_first: bool) -> None:
+    """The run's own folder has a manifest only while it is whole, whenever a kill comes."""
+    target.mkdir(parents=True, exist_ok=True)
+    entries = [entry for entry in source.glob("[!.]*") if entry.name != "superseded"]
+    for entry in sorted(entries, key=lambda entry: (entry.name == "manifest.json") != manifest_first):
+        if (target / entry.name).is_dir():
+            shutil.rmtree(target / entry.name)
+        entry.replace(target / entry.name)
 
 
 def write_versioned(path: Path, content: dict[str, Any]) -> None:

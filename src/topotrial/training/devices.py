@@ -41,7 +41,8 @@ class Device:
     def name(self) -> str:
         if self.type == "cuda":
             return torch.cuda.get_device_name()
-        return f"CPU ({torch.backends.cpu.get_cpu_capability()}), {self.threads} thread{'s' * (self.threads > 1)}"
+        instructions = torch.backends.cpu.get_cpu_capability()
+        return f"CPU ({instructions}), {self.threads} thread{'s' * (self.threads > 1)}"
 
     @property
     def precision(self) -> str:

@@ -16,7 +16,7 @@ from topotrial.training.prediction import predict
 
 
 class Ensemble:
-    """Averages the predictions of runs that share a dataset and a kind of target. Needs only their folders."""
+    """Averages the predictions of runs that share a dataset and a kind of target, from their folders."""
 
     def __init__(self, folders: Sequence[RunFolder], device: Device) -> None:
         self.device = device

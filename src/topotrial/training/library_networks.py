@@ -15,7 +15,7 @@ WEIGHTS = "encoder.safetensors"
 
 
 class CoordConv(nn.Module):
-    """Mixes row and column ramps from −1 to 1 into the features (Liu et al., 2018). Starts as the identity."""
+    """Mixes row and column ramps into the features (Liu et al., 2018), at first with no effect."""
 
     def __init__(self, channels: int) -> None:
         super().__init__()
@@ -29,7 +29,7 @@ class CoordConv(nn.Module):
 
 
 def build(settings: Network, outputs: int, fetched: Path | None) -> nn.Module:
-    """A network for three input channels. ``fetched`` is the folder that :func:`fetch` filled, to start from."""
+    """A network for three input channels. ``fetched`` is the folder that :func:`fetch` filled."""
     model = _create(settings, download=False)
     if settings.pretrained and fetched is not None:
         load_model(model.encoder, fetched / WEIGHTS)
@@ -48,7 +48,7 @@ def build(settings: Network, outputs: int, fetched: Path | None) -> nn.Module:
 
 
 def fetch(settings: Network, folder: Path) -> None:
-    """Show that the network can be built and store any pretrained weights, so that training needs no internet."""
+    """Check that the network can be built, and store any pretrained weights for nodes with no internet."""
     build(settings, 1, None)
     if not settings.pretrained or (folder / WEIGHTS).exists():
         return
@@ -56,8 +56,9 @@ def fetch(settings: Network, folder: Path) -> None:
         model = _create(settings, download=True)
     except Exception as error:  # The hub's client, timm and torch each raise their own kinds.
         raise UserError(
-            f"The pretrained weights of {settings.encoder!r} could not be downloaded ({type(error).__name__})."
-            " Check the name and that this machine reaches huggingface.co, or set 'pretrained: false'."
+            f"The pretrained weights of {settings.encoder!r} could not be downloaded"
+            f" ({type(error).__name__}). Check the name and that this machine reaches huggingface.co,"
+            " or set 'pretrained: false'."
         ) from error
     with atomic(folder / WEIGHTS) as draft:
         save_model(model.encoder, str(draft))

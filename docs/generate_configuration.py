@@ -1,0 +1,65 @@
+"""Write docs/configuration.md from the settings' models: ``python docs/generate_configuration.py``."""
+
+import json
+from pathlib import Path
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from topotrial.study import datasets, exhibits, plan, recipes, settings, study
+
+PAGE = Path(__file__).with_name("configuration.md")
+INTRODUCTION = """\
+# Configuration
+
+<!-- Written by docs/generate_configuration.py from the models in src/topotrial/study/. -->
+
+Unknown keys are refused before any job starts. Paths are relative to the YAML file that names them.
+"""
+SECTIONS = {
+    "Launch": plan.Launch,
+    "Study": study.Study,
+    "A study's method": study.MethodEntry,
+    "A study's dataset": study.DatasetEntry,
+    "Folds": datasets.Folds,
+    "Network": settings.Network,
+    "Training": settings.Training,
+    "Recipe": recipes.Recipe,
+    "Term": recipes.Term,
+    "Target": recipes.Target,
+    "Dataset": datasets.Dataset,
+    "A dataset's `cleanup`": datasets.Cleanup,
+    "A dataset's `generate`": datasets.Generated,
+    "A dataset's `download`": datasets.Download,
+    "A download's source": datasets.Source,
+    "Exhibit: table": exhibits.MethodTable,
+    "Exhibit: sweep": exhibits.Sweep,
+    "Exhibit: pairs": exhibits.Pairs,
+    "Exhibit: bars": exhibits.Bars,
+    "Exhibit: illustration": exhibits.Illustration,
+}
+
+
+def section(title: str, model: type[BaseModel]) -> str:
+    lines = [f"## {title}", "", model.__doc__, "", "| Key | Default | Meaning |", "|---|---|---|"]
+    for key, field in model.model_fields.items():
+        if field.is_required():
+            default = "required"
+        elif (
+            field.default_factory
+            or isinstance(field.default, BaseModel)
+            or field.default in (None, "", [], {})
+        ):
+            default = ""
+        else:
+            default = f"`{json.dumps(to_jsonable_python(field.default))}`".replace('"', "")
+        lines.append(f"| `{key}` | {default} | {field.description} |")
+    return "\n".join(lines) + "\n"
+
+
+def page() -> str:
+    return "\n".join([INTRODUCTION, *(section(*entry) for entry in SECTIONS.items())])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
