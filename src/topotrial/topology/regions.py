@@ -73,32 +73,31 @@ def grow(mask: ArrayLike, seeds: ArrayLike) -> np.ndarray:
     array([[1, 1, 0, 0]])
     """
     mask, seeds = as_masks(mask, seeds)
-    starts = np.flatnonzero(mask & seeds)
-    unreached = mask.copy()
-    _flood(unreached.reshape(-1), mask.shape[1], starts, np.empty(np.count_nonzero(mask) + 1, np.int64))
-    return mask ^ unreached
+    reached = np.zeros(mask.shape, bool)
+    _flood(mask.ravel(), seeds.ravel(), mask.shape[1], reached.ravel())
+    return reached
 
 
 @njit(nogil=True, cache=True)
-def _flood(unreached: np.ndarray, width: int, starts: np.ndarray, stack: np.ndarray) -> None:
-    """Clear what can be reached from ``starts``, touching no other pixel."""
-    for start in starts:
-        stack[0] = start
-        waiting = int(unreached[start])
-        unreached[start] = False
+def _flood(mask: np.ndarray, seeds: np.ndarray, width: int, reached: np.ndarray) -> None:
+    """Mark what can be reached from the seeds, visiting no other pixel's neighbours."""
+    stack = np.empty(mask.size, np.uint32)
+    for start in range(mask.size):
+        if not mask[start] & seeds[start] & ~reached[start]:
+            continue
+        stack[0], reached[start], waiting = start, True, 1
         while waiting:
             waiting -= 1
-            pixel = stack[waiting]
+            pixel = np.int64(stack[waiting])
             column = pixel % width
             for neighbour, exists in (
                 (pixel - width, pixel >= width),
-                (pixel + width, pixel + width < unreached.size),
+                (pixel + width, pixel + width < mask.size),
                 (pixel - 1, column > 0),
                 (pixel + 1, column < width - 1),
             ):
-                if exists and unreached[neighbour]:
-                    unreached[neighbour] = False
-                    stack[waiting] = neighbour
+                if exists and mask[np.uintp(neighbour)] & ~reached[np.uintp(neighbour)]:
+                    stack[waiting], reached[np.uintp(neighbour)] = neighbour, True
                     waiting += 1
 
 

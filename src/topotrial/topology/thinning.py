@@ -18,7 +18,7 @@ from numba import njit, uint64, uintp
 from numpy.typing import ArrayLike
 
 from topotrial.topology.checks import check_choice
-from topotrial.topology.images import as_ids
+from topotrial.topology.images import as_ids, as_labels
 
 _BLOCK = 32
 # The first and last rule of each method's cycle: Lee's four sides, and Zhang and Suen's two passes.
@@ -54,30 +54,58 @@ def skeletonize(labels: ArrayLike, method: Literal["lee", "zhang"] = "lee") -> n
     """
     check_choice("method", method, _RULES)
     image = as_ids(labels)
-    height, width = image.shape
-    strips, blocks = -(-width // 64), -(-height // _BLOCK)
-    framed = np.zeros((blocks * _BLOCK + 2, strips * 64 + 2), image.dtype)
-    framed[1 : height + 1, 1 : width + 1] = image
-    centre = framed[1:-1, 1:-1]
+    skeleton = np.empty(image.shape, bool)
+    _skeletonize(as_labels(image), image.dtype != bool, *_RULES[method], skeleton)
+    return skeleton
 
+
+@njit(nogil=True, cache=True)
+def _skeletonize(ids: np.ndarray, several: bool, first: int, last: int, skeleton: np.ndarray) -> None:
+    """Pack, thin and unpack in one call, so that threads do not queue for the GIL in between."""
+    height, width = ids.shape
+    strips, blocks = -(-width // 64), -(-height // _BLOCK)
     # An empty word lies beyond each edge.
     words = np.zeros((strips + 2, blocks * _BLOCK + 2), np.uint64)
-    words[1:-1, 1:-1] = _pack(centre.astype(bool, copy=False))
     # For each direction, whether a pixel's neighbour has its id.
-    kin = np.full((strips, blocks, len(_RING), _BLOCK), ~np.uint64(0))
-    if image.dtype != bool:
-        for direction, (down, right) in enumerate(_RING):
-            shifted = framed[1 + down :, 1 + right :][: blocks * _BLOCK, : strips * 64]
-            kin[:, :, direction] = _pack(centre == shifted).reshape(strips, blocks, _BLOCK)
+    kin = np.full((strips, blocks, len(_RING), _BLOCK), ~uint64(0))
+    _pack(ids, several, words, kin)
+    _thin(words.reshape(-1), kin.reshape(-1), strips, blocks, first, last)
+    for row in range(height):
+        for strip in range(strips):
+            word = words[strip + 1, row + 1]
+            for bit in range(min(64, width - strip * 64)):
+                skeleton[row, uintp(strip * 64 + bit)] = word >> uint64(bit) & uint64(1)
 
-    _thin(words.reshape(-1), kin.reshape(-1), strips, blocks, *_RULES[method])
-    rows = np.ascontiguousarray(words[1:-1, 1 : height + 1].T).view(np.uint8)
-    return np.unpackbits(rows, axis=1, count=width, bitorder="little").view(bool)
+
+@njit
+def _pack(ids: np.ndarray, several: bool, words: np.ndarray, kin: np.ndarray) -> None:
+    """Fill ``words``, and ``kin`` if there may be ``several`` ids, from a rolling window of three rows."""
+    height, width = ids.shape
+    strips = len(kin)
+    # The fourth row stays zero. Each has a margin, so that whole words can be read at any offset.
+    # Below the last row the window is stale, which is harmless: ``words`` has no pixel there.
+    window = np.zeros((4, strips * 64 + 2), np.int32)
+    for row in range(-1, height):
+        for column in range(width if row + 1 < height else 0):
+            window[uintp((row + 1) % 3), column + 1] = ids[row + 1, column]
+        for strip in range(strips if row >= 0 else 0):
+            here, start = row % 3, strip * 64 + 1
+            words[strip + 1, row + 1] = ~_equal_bits(window, here, start, 3, start)
+            for direction in range(len(_RING) if several else 0):
+                down, right = _RING[direction]
+                kin[strip, row // _BLOCK, direction, row % _BLOCK] = _equal_bits(
+                    window, here, start, (row + down) % 3, start + right
+                )
 
 
-def _pack(mask: np.ndarray) -> np.ndarray:
-    """A mask as strips×rows words, with the leftmost pixel in the lowest bit."""
-    return np.packbits(mask, axis=1, bitorder="little").view(np.uint64).T
+@njit(forceinline=True)
+def _equal_bits(window: np.ndarray, row: int, start: int, other_row: int, other_start: int) -> np.uint64:
+    """Where two stretches of 64 ids agree, with the leftmost in the lowest bit."""
+    word = uint64(0)
+    for bit in range(64):
+        equal = window[uintp(row), uintp(start + bit)] == window[uintp(other_row), uintp(other_start + bit)]
+        word |= uint64(equal) << uint64(bit)
+    return word
 
 
 @njit(inline="always")
@@ -169,7 +197,7 @@ def _mark(
     return union
 
 
-@njit(nogil=True, cache=True)
+@njit
 def _thin(words: np.ndarray, kin: np.ndarray, strips: int, blocks: int, first: int, last: int) -> None:
     """Cycle through the rules from ``first`` to ``last`` until a whole cycle removes nothing."""
     stride, cycle = blocks * _BLOCK + 2, last - first + 1
