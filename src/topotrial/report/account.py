@@ -18,21 +18,21 @@ _OPTIMISERS = {"adam": "Adam", "adamw": "AdamW", "sgd": "SGD"}
 _AUGMENTATIONS = {"turns": "quarter turns", "elastic": "elastic deformation"}
 _LONGEST_REASON = 400
 _FAIR_SCORES = (
-    "VI is the variation of information, the sum of its split and merge parts; ARI is the adjusted Rand index;"
-    " mAP is the mean precision of objects at IoU thresholds 0.50 to 0.95. For these, each predicted boundary"
-    " pixel joins its nearest object and true boundary pixels are left out. Betti errors are per whole image,"
-    " with 8-connected boundaries and 4-connected objects. Dice, clDice and the Hausdorff distances compare the"
-    " boundary masks"
+    "VI is the variation of information, the sum of its split and merge parts; ARI is the adjusted Rand"
+    " index; mAP is the mean precision of objects at IoU thresholds 0.50 to 0.95. For these, each predicted"
+    " boundary pixel joins its nearest object and true boundary pixels are left out. Betti errors are per"
+    " whole image, with 8-connected boundaries and 4-connected objects. Dice, clDice and the Hausdorff"
+    " distances compare the boundary masks"
 )
 _PAPER_SCORES = (
     "Boundaries are scored as in the code of Liu et al.: both masks are thinned and dilated again, and the"
-    " variation of information (VI) is taken over the pixels that are boundary in neither. ARI is the adjusted"
-    " Rand index, mAP the mean precision of objects at IoU thresholds 0.50 to 0.95, Dice the mean over both"
-    " classes, and Betti the summed error in the numbers of boundary components and of objects"
+    " variation of information (VI) is taken over the pixels that are boundary in neither. ARI is the"
+    " adjusted Rand index, mAP the mean precision of objects at IoU thresholds 0.50 to 0.95, Dice the mean"
+    " over both classes, and Betti the summed error in the numbers of boundary components and of objects"
 )
 _OBJECT_SCORES = (
-    "Object F1, Dice and Hausdorff distance are those of the GlaS challenge, pooled over all objects of a test"
-    " set; an object is found if more than half of it is covered. Image means are given beside them"
+    "Object F1, Dice and Hausdorff distance are those of the GlaS challenge, pooled over all objects of a"
+    " test set; an object is found if more than half of it is covered. Image means are given beside them"
 )
 
 
@@ -133,9 +133,10 @@ def _schedule(training: Record) -> str:
     scale = f" at scale {training['scale']:g}" * (training["scale"] != 1)
     augmented = listed(_AUGMENTATIONS.get(name, name) for name in training["augment"]) or "no augmentation"
     return (
-        f"trained for {length} on batches of {training['batch']} crops of {training['crop']}×{training['crop']}"
-        f" pixels{scale}, with {augmented}, by {_OPTIMISERS[training['optimizer']]} from a learning rate of"
-        f" {training['learning_rate']:g} with {training['schedule']} decay"
+        f"trained for {length} on batches of {training['batch']} crops of"
+        f" {training['crop']}×{training['crop']} pixels{scale}, with {augmented}, by"
+        f" {_OPTIMISERS[training['optimizer']]} from a learning rate of {training['learning_rate']:g} with"
+        f" {training['schedule']} decay"
     )
 
 
@@ -169,23 +170,27 @@ def _scoring(results: Results, bibliography: Bibliography) -> str:
 def _statistics(results: Results, comparisons: Sequence[Comparison]) -> str:
     tested = [comparison for comparison in comparisons if not comparison.obstacle]
     if not tested or results.baseline is None:
-        return "No comparison had the runs for an interval: that takes a baseline, and two folds or seeds or more."
+        return (
+            "No comparison has an interval or a verdict. These take a baseline, at least two folds or seeds,"
+            " and a study that is no rehearsal."
+        )
     places = dict.fromkeys(comparison.test_set for comparison in tested)
     sampled = {place: units(place, results.study["unit"]) for place in places}
+    counts = "; ".join(f"{place.title}: {unit}" for place, unit in sampled.items())
     careless = [
         place.title for place, unit in sampled.items() if place.dataset["stack"] and unit.noun == "image"
     ]
     return sentences(
-        f"Each method was compared with {results.titles[results.baseline]} on the primary score, paired by fold"
-        " and seed. Two-sided Student intervals allow for the spread between runs and between units of test data"
-        f" ({'; '.join(f'{place.title}: {unit}' for place, unit in sampled.items())})",
-        f"The study takes the slices of {listed(careless)} as independent, which makes their intervals too narrow"
-        * bool(careless),
-        f"Verdicts use intervals corrected by Bonferroni's rule for {counted(len(tested), 'comparison')}, so that"
-        " the chance of any false verdict is at most about 5%",
+        f"Each method was compared with {results.titles[results.baseline]} on the primary score, paired by"
+        " fold and seed. Two-sided Student intervals allow for the spread between runs and between units of"
+        f" test data ({counts})",
+        f"The study takes the slices of {listed(careless)} as independent, which makes their intervals too"
+        " narrow" * bool(careless),
+        f"Verdicts use intervals corrected by Bonferroni's rule for {counted(len(tested), 'comparison')}, so"
+        " that the chance of any false verdict is at most about 5%",
         f"The baseline is called enough where these rule out removing {NEGLIGIBLE:.0%} of its error",
-        "Verdicts hold for this network, schedule and data; folds share training images, which no interval here"
-        " allows for",
+        "Verdicts hold for this network, schedule and data; folds share training images, which no interval"
+        " here allows for",
     )
 
 
@@ -204,12 +209,13 @@ def method_table(results: Results, bibliography: Bibliography) -> Table:
         (
             results.titles[name] + bibliography.cite(method["cite"]),
             _loss(method),
-            sentences(method["summary"], f"Departs: {method['departs']}" * bool(method["departs"])),
+            method["summary"],
+            method["departs"],
         )
         for name, method in results.methods.items()
     ]
     caption = "Each method's loss with the options that its recipe sets, and how it departs from its source."
-    return _prose_table("methods", "The methods", caption, "Method, Loss*, Notes*", rows)
+    return _prose_table("methods", "The methods", caption, "Method, Loss*, What it does*, Departures*", rows)
 
 
 def _loss(method: Record) -> str:

@@ -4,7 +4,6 @@ Positions are computed from measured text, not by Matplotlib's layout engines, w
 """
 
 import io
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -51,8 +50,7 @@ _STYLE = {
 @contextmanager
 def house_style() -> Iterator[None]:
     """The report's style, whatever the user's matplotlibrc says."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("once", "Glyph")
+    with matplotlib.style.context(["default", _STYLE]):
         yield
 
 
@@ -165,16 +163,15 @@ class Canvas:
                 self.text(centre, self.top - (up + 0.5) * (size + 1.2), line, size=size, **style)
 
     def legend(self, entries: Sequence[tuple[str, dict[str, Any]]]) -> None:
-        """Labels with a sample of their line: on one line if they fit, else in columns."""
-        labels = [shortened(label, WIDTH / 2 - 30) for label, _ in entries]
+        """Labels with a sample of their line, in as many centred rows as they need."""
+        labels = [shortened(label, 130) for label, _ in entries]
         widths = [text_width(label) + 27 for label in labels]
-        if sum(widths) > WIDTH:
-            rows = bands(range(len(labels)), int(WIDTH // max(widths)))
-            widths = [max(widths)] * len(labels)
-        else:
-            rows = [range(len(labels))]
+        for most in range(len(labels), 0, -1):
+            rows = bands(range(len(labels)), most)
+            if all(sum(widths[index] for index in row) <= WIDTH for row in rows):
+                break
         for row in rows:
-            x, y = (WIDTH - sum(widths[index] for index in rows[0])) / 2 + 4, self.top + LINE / 2
+            x, y = (WIDTH - sum(widths[index] for index in row)) / 2 + 4, self.top + LINE / 2
             for index in row:
                 self.line([x, x + 7, x + 14], [y] * 3, markevery=[1], **entries[index][1])
                 self.text(x + 17, y, labels[index], "left")

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from topotrial.data.audit import _displayed
 from topotrial.data.prepared import Prepared
+from topotrial.data.preview import displayed
 from topotrial.metrics.pooling import POOLED, aggregate
 from topotrial.report.results import Results, TestSet
 from topotrial.study.run_folder import RunFolder
@@ -32,7 +32,7 @@ class Case:
 
     @cached_property
     def picture(self) -> np.ndarray:
-        return _displayed(self.data.image(self.index))
+        return displayed(self.data.image(self.index))
 
     @cached_property
     def truth(self) -> np.ndarray:

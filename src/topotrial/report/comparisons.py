@@ -1,7 +1,7 @@
 """Each method against the baseline on each test set: the paired difference, its intervals and a verdict."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -41,6 +41,11 @@ class Comparison:
     def gain(self) -> float:
         return self.test_set.primary.sign * self.difference
 
+    @property
+    def baseline_error(self) -> float:
+        """How far the baseline is from a perfect score, which is 1 where higher is better and else 0."""
+        return 1 - self.baseline_score if self.test_set.primary.sign > 0 else self.baseline_score
+
     def interval(self, corrected: bool = False) -> tuple[float, float]:
         half = float(statistics.half_width(self.sources, self.family if corrected else 1))
         return self.difference - half, self.difference + half
@@ -60,8 +65,7 @@ class Comparison:
         if self.obstacle:
             return False
         sign = self.test_set.primary.sign
-        error = 1 - self.baseline_score if sign > 0 else self.baseline_score
-        return max(sign * end for end in self.interval(corrected=True)) <= NEGLIGIBLE * error
+        return max(sign * end for end in self.interval(corrected=True)) <= NEGLIGIBLE * self.baseline_error
 
 
 @dataclass(frozen=True)
@@ -109,7 +113,7 @@ def compare(results: Results) -> list[Comparison]:
         comparison
         for test_set in results.scored
         if results.baseline is not None and results.baseline in test_set.rows
-        for comparison in _against(results.baseline, test_set, results.study["unit"])
+        for comparison in _against(results.baseline, test_set, results.study)
     ]
     family = sum(not comparison.obstacle for comparison in found)
     for comparison in found:
@@ -117,8 +121,8 @@ def compare(results: Results) -> list[Comparison]:
     return found
 
 
-def _against(baseline: str, test_set: TestSet, declared_unit: str) -> list[Comparison]:
-    score, sampled = test_set.primary.name, units(test_set, declared_unit)
+def _against(baseline: str, test_set: TestSet, study: dict[str, Any]) -> list[Comparison]:
+    score, sampled = test_set.primary.name, units(test_set, study["unit"])
     base = test_set.run_scores(baseline, score)
     found = []
     for method in test_set.expected:
@@ -128,13 +132,15 @@ def _against(baseline: str, test_set: TestSet, declared_unit: str) -> list[Compa
         if method == baseline or not shared or not np.isfinite(differences).all():
             continue
         comparison = Comparison(test_set, method, differences, float(np.mean([base[run] for run in shared])))
-        if not (test_set.complete(method) and test_set.complete(baseline) and len(shared) == len(base)):
+        if study["rehearsal"]:
+            comparison.obstacle = "this is a rehearsal"
+        elif not (test_set.complete(method) and test_set.complete(baseline) and len(shared) == len(base)):
             # The runs that went wrong may be the method's worst: those that remain would flatter it.
             comparison.obstacle = "runs are missing"
         elif len(shared) < 2:
-            comparison.obstacle = "a single run"
+            comparison.obstacle = "one run is too few"
         elif sampled.count < 2:
-            comparison.obstacle = f"a single test {sampled.noun}"
+            comparison.obstacle = f"one test {sampled.noun} is too few"
         found.append(comparison)
 
     if tested := [comparison for comparison in found if not comparison.obstacle]:

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+#: What a cell shows if it has no number.
+ABSENT = "–"
+
 
 @dataclass
 class Heading:
@@ -15,7 +18,7 @@ class Paragraph:
     text: str
     lead: str = ""
     """Bold words before the text."""
-    style: Literal["plain", "headline", "reference"] = "plain"
+    style: Literal["plain", "headline", "finding", "reference"] = "plain"
 
 
 @dataclass

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from topotrial.report.document import Cell, Column, Table
+from topotrial.report.document import ABSENT, Cell, Column, Table
 from topotrial.report.wording import sentences
 
 _GREEK = {
@@ -106,9 +106,15 @@ def spreadsheet(table: Table) -> pd.DataFrame:
 
 def _spread_out(column: Column, cells: list[Cell]) -> list[tuple[str, list[Any]]]:
     title = ": ".join(filter(None, (column.group, column.title))).replace("\u00a0", " ")
-    found = [(title, [cell.text if cell.value is None else float(f"{cell.value:.6g}") for cell in cells])]
+    found = [(title, [_entry(cell.value, cell.text) for cell in cells])]
     if any(cell.sd is not None for cell in cells):
-        found.append((f"{title} sd", ["" if cell.sd is None else float(f"{cell.sd:.6g}") for cell in cells]))
+        found.append((f"{title} sd", [_entry(cell.sd) for cell in cells]))
     if any(cell.flag for cell in cells):
         found.append((f"{title} note", ["runs are missing" * bool(cell.flag) for cell in cells]))
     return found
+
+
+def _entry(number: float | None, text: str = "") -> float | str:
+    if number is not None:
+        return float(f"{number:.6g}")
+    return "" if text == ABSENT else text

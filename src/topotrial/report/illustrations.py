@@ -81,9 +81,9 @@ def _skeleton_or_distance(plate: Plate, case: Case, results: Results) -> None:
     }
     plate.title = "Weighting by skeleton or by distance"
     plate.caption = (
-        "After Fig. 2c of Liu et al. (2024). Distance from the boundary, as a share of each object's greatest,"
-        " gives little weight to narrow parts; the skeleton keeps full weight through them. The third map is that"
-        " of the authors' code, which Skeaw uses by default."
+        "After Fig. 2c of Liu et al. (2024). Distance from the boundary, as a share of each object's"
+        " greatest, gives little weight to narrow parts; the skeleton keeps full weight through them. The"
+        " third map is that of the authors' code, which Skeaw uses by default."
     )
     plate.groups = [("", _tiles(central(mask.shape, _SIDE), pictures))]
     plate.colour_bar = ("0", "1")
@@ -108,10 +108,10 @@ def _critical_pixels(plate: Plate, case: Case, results: Results) -> None:
     }
     plate.title = "The steps to BoRT's critical pixels"
     plate.caption = (
-        f"After Figs. 1b and 2b of Liu et al. (2024), with the prediction of {results.titles[method]}. Missed"
-        " boundary is critical where a predicted object's skeleton runs through it, or where the true boundary's"
-        " skeleton has no predicted boundary beside it. False boundary is critical where it lies away from the true"
-        " one and meets a true object's skeleton or carries a skeleton of its own."
+        f"After Figs. 1b and 2b of Liu et al. (2024), with the prediction of {results.titles[method]}."
+        " Missed boundary is critical where a predicted object's skeleton runs through it, or where the"
+        " true boundary's skeleton has no predicted boundary beside it. False boundary is critical where it"
+        " lies away from the true one and meets a true object's skeleton or carries a skeleton of its own."
     )
     plate.groups = [("", _tiles(central(truth.shape, _SIDE), pictures))]
     plate.key = [
@@ -137,9 +137,9 @@ def _energies(plate: Plate, case: Case, results: Results) -> None:
     }
     plate.title = "Three targets for the same objects"
     plate.caption = (
-        "After Fig. 1 of Lin et al. (2023). A boundary map is flat inside each object. The distance transform (DT)"
-        " sinks at narrow necks, where a threshold then cuts the object. The skeleton-aware one (SDT) stays at 1"
-        " along the whole skeleton."
+        "After Fig. 1 of Lin et al. (2023). A boundary map is flat inside each object. The distance"
+        " transform (DT) sinks at narrow necks, where a threshold then cuts the object. The skeleton-aware"
+        " one (SDT) stays at 1 along the whole skeleton."
     )
     plate.groups = [("", _whole(pictures))]
     plate.colour_bar = ("Energy 0", "1")
@@ -148,8 +148,8 @@ def _energies(plate: Plate, case: Case, results: Results) -> None:
 def _alpha(plate: Plate, case: Case, results: Results) -> None:
     plate.title = "The exponent α of the SDT energy"
     plate.caption = (
-        "After Lin et al. (2023), who use 0.8. Below 1 the energy falls steeply near the boundary, which widens"
-        " the seeds; above 1 it falls steeply near the skeleton."
+        "After Lin et al. (2023), who use 0.8. Below 1 the energy falls steeply near the boundary, which"
+        " widens the seeds; above 1 it falls steeply near the skeleton."
     )
     plate.groups = [
         ("", _whole({f"α = {alpha}": _energy(targets.sdt(case.truth, alpha)) for alpha in _ALPHAS}))
@@ -171,8 +171,8 @@ def _local_skeletons(plate: Plate, case: Case, results: Results) -> None:
     }
     plate.title = "Local and partial skeletons"
     plate.caption = (
-        "After Fig. 4 of Lin et al. (2023). An energy cut from that of the whole image depends on parts of objects"
-        " that the network cannot see; one made after cropping does not."
+        "After Fig. 4 of Lin et al. (2023). An energy cut from that of the whole image depends on parts of"
+        " objects that the network cannot see; one made after cropping does not."
     )
     plate.groups = [("", _whole(pictures))]
     plate.colour_bar = ("0", "1")

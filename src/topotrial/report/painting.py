@@ -102,7 +102,7 @@ def object_marks(labels: np.ndarray, truth: np.ndarray, most: int = 12) -> list[
     table = Overlaps.count(labels, truth)
     dice = 2 * table.shared / (table.predicted_area + table.true_area) * table.of_objects
     ids, areas = np.unique(labels[labels > 0], return_counts=True)
-    depth = topology.depth(np.pad((labels > 0) & ~topology.contacts(labels), 1))[1:-1, 1:-1]
+    depth = topology.depth(np.pad(~topology.contacts(labels + 1), 1))[1:-1, 1:-1]
     marks = []
     for largest in np.argsort(-areas, kind="stable")[: min(most, np.sum(areas >= SPECK))]:
         partner = np.argmax((table.predicted == ids[largest]) * (1 + table.shared * table.of_objects))

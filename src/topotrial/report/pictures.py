@@ -13,7 +13,7 @@ from topotrial.report import painting
 from topotrial.report.cases import Case, pick
 from topotrial.report.folder import load_folder
 from topotrial.report.illustrations import illustrations
-from topotrial.report.painting import BLUE, DARK, PALE, RED, SPECK, central, painted, small, thick
+from topotrial.report.painting import BLUE, GREY, PALE, RED, SPECK, central, painted, small, thick
 from topotrial.report.plate import Plate, Tile, save_plates
 from topotrial.report.results import Results
 from topotrial.report.wording import counted, sentences
@@ -57,10 +57,10 @@ def _predictions(results: Results, cases: list[Case]) -> Iterator[Plate]:
     caption = sentences(
         f"Images are picked by the mean {test_set.primary.title} of all methods, in the first seed",
         f"The central {_PANEL_SIDE} pixels are shown; scores and counts are of the whole image" * cut,
-        "A false merge is marked on the true line between objects that were predicted as one, and a false split on"
-        f" the predicted line that cuts a true object; objects under {SPECK} pixels are not counted",
+        "A false merge is marked on the true line between objects that were predicted as one, and a false"
+        f" split on the predicted line that cuts a true object; objects under {SPECK} pixels are not counted",
         "Numbers on the largest objects are their Dice with the true object that they overlap most" * glands,
-        "Areas without imagery are grey" * (blank and not glands),
+        "Areas without imagery are pale grey" * (blank and not glands),
     )
     groups = [(f"{case.rule} case: {case.name}", _tiles(results, case)) for case in cases]
     name, title = f"predictions-{test_set.name}", f"Predictions on {test_set.title}"
@@ -82,14 +82,14 @@ def _tiles(results: Results, case: Case) -> list[Tile]:
     def drawn(labels: np.ndarray) -> np.ndarray:
         if glands:
             return painting.tinted(case.picture, labels)
-        layers = [(Segmentation(labels).boundary, DARK)] + ([] if blank is None else [(blank, PALE)])
+        layers = [(Segmentation(labels).boundary, GREY)] + ([] if blank is None else [(blank, PALE)])
         return painted(*((mask[window], colour) for mask, colour in layers))
 
     tiles = [Tile("Image", small(case.picture[window])), Tile("Truth", small(drawn(truth)))]
     for method, score in case.scores.items():
         labels = Segmentation(case.labels(method), blank).labels
         (cuts, splits), (gaps, merges) = painting.joined(labels, truth), painting.joined(truth, labels)
-        width = max(cuts[window].shape) // 200
+        width = (max(cuts[window].shape) + 100) // 200
         marked = [
             (thick(dilate(mask[window], width)), colour) for mask, colour in ((cuts, RED), (gaps, BLUE))
         ]
@@ -117,12 +117,12 @@ def _persistence(results: Results, medians: list[Case]) -> Iterator[Plate]:
             groups.append((f"{case.test_set.title}: {case.name}", [truth, *tiles]))
             datasets.append(case.test_set.dataset["name"])
     caption = (
-        "On the median image of each test set (its central"
-        f" {_DIAGRAM_SIDE} pixels at most), for the baseline and the best other methods. Each point is a hole in the"
-        " map of boundary probability, or of one minus the energy: as the threshold falls, a boundary closes round"
-        " it at one level and it fills at a lower one. True holes all lie at the lower right; points near the"
-        f" diagonal are noise, and those within {_LEAST_PERSISTENCE} of it are left out. Titles count the holes that"
-        " last for more than half the range."
+        f"On the median image of each test set (its central {_DIAGRAM_SIDE} pixels at most), for the"
+        " baseline and the best other methods. Each point is a hole in the map of boundary probability, or"
+        " of one minus the energy: as the threshold falls, a boundary closes round it at one level and it"
+        " fills at a lower one. True holes all lie at the lower right; points near the diagonal are noise,"
+        f" and those within {_LEAST_PERSISTENCE} of it are left out. Titles count the holes that last for"
+        " more than half the range."
     )
     for first in range(0, len(groups), 5):
         name = "persistence" + f"-{first // 5 + 1}" * bool(first)

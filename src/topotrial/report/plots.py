@@ -1,20 +1,17 @@
-"""The plots that every report has: differences, ranks, thresholds, cost and training curves."""
+"""The plots that every report has: differences, ranks and cost."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from topotrial.report.canvas import COLOURS, Canvas, Look, bands, looks, number_axis
+from topotrial.report.canvas import Canvas, Look, bands, looks, number_axis
 from topotrial.report.comparisons import Comparison
 from topotrial.report.document import Figure
-from topotrial.report.results import Results, TestSet, dataset_title
+from topotrial.report.results import Results, TestSet
 from topotrial.report.statistics import ranks
 from topotrial.report.wording import counted, sentences, time_unit
-
-_MOST_POINTS = 60
 
 
 def new_canvas(results: Results) -> Canvas:
@@ -43,8 +40,9 @@ def forest(results: Results, comparisons: Sequence[Comparison]) -> Figure | None
             _draw_differences(axes, own, look, test_set.primary.scale)
     family = sum(not comparison.obstacle for comparison in comparisons)
     intervals = (
-        f"Thick lines are 95% intervals; thin lines are corrected for the study's {counted(family, 'comparison')}"
-        " and may run off the plot. A marker is filled if its thin line excludes zero, which decides the verdict"
+        "Thick lines are 95% intervals; thin lines are corrected for the study's"
+        f" {counted(family, 'comparison')} and may run off the plot. A marker is filled if its thin line"
+        " excludes zero, which decides the verdict"
     )
     return finish(
         canvas,
@@ -54,7 +52,7 @@ def forest(results: Results, comparisons: Sequence[Comparison]) -> Figure | None
         f"Each method minus {results.titles[results.baseline]}",
         "Markers are mean differences in the primary score, paired by fold and seed; ticks are single runs",
         "Arrows show which direction is better",
-        intervals if family else "There are too few runs for intervals",
+        intervals if family else "No comparison has a verdict, and so none has an interval",
         results.daggers(test_sets),
     )
 
@@ -116,7 +114,8 @@ def rank_plot(results: Results) -> Figure | None:
         "Ranks across datasets",
         "Markers rank the mean primary score, 1 being best; ties share a rank",
         "Lines span the ranks in single runs, so a long line is an unsteady rank",
-        f"The last plot ranks only the {len(everywhere)} methods that finished on every test set; its lines span"
+        f"The last plot ranks only the {len(everywhere)} methods that finished on every test set; its lines"
+        " span"
         " their best and worst rank" * overall,
         "A method is not ranked where it lacks runs (†)" * bool(results.daggers(test_sets)),
     )
@@ -158,20 +157,21 @@ def cost_plot(results: Results) -> Figure | None:
             for method, (seconds, score) in points[test_set].items():
                 axes.plot(seconds / length, score, **look[method].line(ms=4.5, alpha=0.85, mew=0))
             axes.margins(0.1)
-            _scale(axes, "x", np.array([seconds for seconds, _ in points[test_set].values()]))
-            _scale(axes, "y", np.array([score for _, score in points[test_set].values()]))
+            scale_axis(axes, "x", np.array([seconds for seconds, _ in points[test_set].values()]))
+            scale_axis(axes, "y", np.array([score for _, score in points[test_set].values()]))
     return finish(
         canvas,
         results,
         test_sets,
         "cost",
         "Score against training time",
-        "Means over runs. Times count the training steps alone, and depend on the device and on what else ran on it",
+        "Means over runs. Times count the training steps alone, and depend on the device and on what else"
+        " ran on it",
         results.daggers(test_sets),
     )
 
 
-def _scale(axes: Axes, which: str, values: np.ndarray) -> None:
+def scale_axis(axes: Axes, which: str, values: np.ndarray) -> None:
     """A logarithmic axis if a linear one would squeeze most values into a corner."""
     values = values[np.isfinite(values)]
     log = bool(len(values) and 0 < 8 * values.min() < values.max() < 1e6 * values.min())
@@ -179,114 +179,3 @@ def _scale(axes: Axes, which: str, values: np.ndarray) -> None:
         axes.set(**{f"{which}scale": "log"})
         axes.autoscale_view()
     number_axis(getattr(axes, f"{which}axis"), log=log)
-
-
-Curves = dict[tuple[str, str], pd.Series]
-"""By dataset and method."""
-
-
-def _mean_curves(rows: pd.DataFrame, along: str) -> Curves:
-    means = rows.groupby(["dataset", "method", along])["value"].mean()
-    groups: Any = means.groupby(level=[0, 1])
-    return {key: curve.droplevel([0, 1]).astype(float) for key, curve in groups}
-
-
-def threshold_plot(results: Results) -> Figure | None:
-    curves = {key: c for key, c in _mean_curves(results.folder.thresholds, "threshold").items() if len(c) > 1}
-    # Masks are cut at a logit and energies at a level. Their grids share an axis, with a row of labels each.
-    grids = sorted({tuple(curve.index) for curve in curves.values()})
-
-    def draw(axes: Axes, test_set: TestSet, own: dict[str, pd.Series], look: dict[str, Look]) -> None:
-        measure = test_set.primary
-        for method, curve in own.items():
-            best = [int(np.argmax(measure.sign * curve.fillna(-measure.sign * np.inf)))]
-            axes.plot(
-                np.linspace(0, 1, len(curve)), curve * measure.scale, **look[method].line(markevery=best)
-            )
-        used = [grid for grid in grids if any(tuple(curve.index) == grid for curve in own.values())]
-        labels = ["\n".join(f"{np.quantile(grid, at):.2g}" for grid in used) for at in (0, 0.5, 1)]
-        axes.set_xticks([0, 0.5, 1], [label.replace("-", "−") for label in labels])
-        _scale(axes, "y", np.concatenate([*own.values()]) * measure.scale)
-
-    return _curve_plot(
-        results,
-        curves,
-        draw,
-        ("Threshold", lambda test_set: test_set.primary.label, len(grids)),
-        "thresholds",
-        "Score against threshold",
-        "The primary score on the validation images, as the mean over runs; a marker shows each curve's best",
-        "Masks are cut at a logit, where 0 is a probability of one half",
-        "Further rows of labels are the levels at which energies and skeletons are cut" * (len(grids) > 1),
-        "Where two curves are shifted copies, a gain at the default threshold is no more than that shift",
-    )
-
-
-def history_plot(results: Results, term: str) -> Figure | None:
-    """The course of ``validation`` or of the ``total`` loss."""
-    history, validation = results.folder.history, term == "validation"
-    curves = _mean_curves(history[history["term"] == term], "step")
-
-    def draw(axes: Axes, test_set: TestSet, own: dict[str, pd.Series], look: dict[str, Look]) -> None:
-        drawn = []
-        for method, curve in own.items():
-            bins = np.arange(len(curve)) * min(len(curve), _MOST_POINTS) // len(curve)
-            steps, values = (np.bincount(bins, each) / np.bincount(bins) for each in (curve.index, curve))
-            drawn.append(values * (test_set.primary.scale if validation else 1))
-            axes.plot(steps, drawn[-1], **look[method].line(markevery=[len(steps) - 1], lw=0.8))
-        number_axis(axes.xaxis, 3, integer=True)
-        _scale(axes, "y", np.concatenate(drawn))
-
-    if validation:
-        title, caption = "Validation during training", "The primary score at the default threshold"
-    else:
-        title, caption = "Training loss", "Each method's own weighted sum of terms"
-    return _curve_plot(
-        results,
-        curves,
-        draw,
-        ("Step", lambda test_set: test_set.primary.label if validation else "Loss", 1),
-        "validation" if validation else "loss",
-        title,
-        f"{caption}, as the mean over runs",
-        "Heights cannot be compared between methods, and a curve jumps where a term starts"
-        * (not validation),
-    )
-
-
-def _curve_plot(
-    results: Results,
-    curves: Curves,
-    draw: Callable[[Axes, TestSet, dict[str, pd.Series], dict[str, Look]], None],
-    axis_labels: tuple[str, Callable[[TestSet], str], int],
-    *naming: str,
-) -> Figure | None:
-    """A plot for each dataset, and for each seven methods: as many as have colours of their own."""
-    test_sets = [each for each in results.by_dataset if any(key[0] == each.dataset["name"] for key in curves)]
-    if not test_sets:
-        return None
-    x_label, y_label, tick_lines = axis_labels
-    canvas, look = new_canvas(results), looks(results)
-    others = [method for method in results.methods if method != results.baseline]
-    shown = {method for _, method in curves}
-    groups = [
-        [method for method in (results.baseline, *group) if method in shown]
-        for group in bands(others, len(COLOURS))
-        if shown.intersection(group)
-    ] or [[results.baseline]]
-    rows = bands(test_sets, 4)
-    for number, methods in enumerate(groups):
-        canvas.legend([(results.label(method, test_sets), look[method].line()) for method in methods])
-        for band in rows:
-            titles = [dataset_title(each.dataset) * (number == 0 or len(rows) > 1) for each in band]
-            x_labels = [x_label * (number == len(groups) - 1)] * len(band)
-            height = 80 if len(groups) * len(rows) <= 3 else 68
-            plots = canvas.panels(titles, [*map(y_label, band)], x_labels, height, len(rows[0]), tick_lines)
-            for axes, test_set in zip(plots, band, strict=True):
-                keys = [(test_set.dataset["name"], method) for method in methods]
-                if own := {key[1]: curves[key] for key in keys if key in curves}:
-                    draw(axes, test_set, own, look)
-                else:
-                    axes.set(xticks=[], yticks=[])
-    repeated = "Every row repeats the baseline" * (len(groups) > 1 and results.baseline in shown)
-    return finish(canvas, results, test_sets, *naming, repeated, results.daggers(test_sets))

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from topotrial.files import SHIPPED
-from topotrial.report.document import Cell, Column, Row, Table
+from topotrial.report.document import ABSENT, Cell, Column, Row, Table
 from topotrial.report.folder import read_table
 from topotrial.report.results import Measure, Results, TestSet
 from topotrial.report.statistics import rank_correlation
-from topotrial.report.tables import ABSENT, METHOD, ScoreColumn, number_cell, scale_note, score_cell
+from topotrial.report.tables import METHOD, ScoreColumn, number_cell, scale_note, score_cell
 from topotrial.report.wording import sentences
 
 
@@ -35,6 +35,8 @@ PAPERS = {
 
 def _printed(paper: str, test_set: TestSet) -> pd.DataFrame:
     figures = read_table(SHIPPED / "benchmarks" / "published" / f"{paper}.csv")
+    # The files hold the figures as printed, and Liu et al. print all but Betti times 100.
+    figures[["value", "sd"]] = figures[["value", "sd"]].div(figures["scale"], axis="index")
     return figures[(figures["dataset"] == test_set.dataset["name"]) & (figures["part"] == test_set.part)]
 
 

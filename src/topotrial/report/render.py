@@ -9,7 +9,7 @@ from typing import Any
 import typst
 
 from topotrial.files import atomic, write_text
-from topotrial.report import account, plots, tables
+from topotrial.report import account, curves, plots, tables
 from topotrial.report.canvas import house_style
 from topotrial.report.comparisons import compare
 from topotrial.report.document import Block, Figure, Table, section
@@ -53,18 +53,16 @@ def contents(results: Results, bibliography: Bibliography) -> list[Block]:
     sections: dict[str, list[Any]] = {
         "Scores": [
             *_main_tables(results),
-            tables.difference_table(results, comparisons),
             plots.rank_plot(results),
         ],
         "Unfinished runs": [account.unfinished_table(results)],
         "Beside the published figures": published_tables(results),
         "Ablations": [*exhibits(results)],
-        "Thresholds": [plots.threshold_plot(results), tables.threshold_table(results)],
+        "Thresholds": [curves.threshold_figure(results), tables.threshold_table(results)],
         "Training and its cost": [
             plots.cost_plot(results),
             tables.cost_table(results),
-            plots.history_plot(results, "validation"),
-            plots.history_plot(results, "total"),
+            *curves.history_figures(results),
         ],
         "Predictions": pictures["predictions"] + pictures["persistence"],
         "How the methods work": pictures["illustration"],
@@ -74,7 +72,7 @@ def contents(results: Results, bibliography: Bibliography) -> list[Block]:
             account.dataset_table(results),
             account.tuning_table(results),
         ],
-        "All scores": tables.all_scores(results),
+        "All the numbers": [tables.difference_table(results, comparisons), *tables.all_scores(results)],
         "Provenance": [account.provenance(results)],
         "References": bibliography.paragraphs(),
     }

@@ -9,7 +9,7 @@ import pandas as pd
 
 from topotrial.metrics.pooling import POOLED, aggregate
 from topotrial.report.folder import Folder
-from topotrial.report.wording import listed
+from topotrial.report.wording import listed, sentences
 from topotrial.study.scores import SCORES, score_names
 
 Run = tuple[int, int]
@@ -179,12 +179,17 @@ class Results:
     def caveats(self, test_sets: Sequence[TestSet]) -> str:
         """What must stand beside any number from ``test_sets``."""
         datasets = {test_set.dataset["name"]: test_set.dataset for test_set in test_sets}.values()
-        notes: dict[str, list[str]] = {}
-        for dataset in datasets:
-            if dataset["note"]:
-                notes.setdefault(dataset["note"].strip().rstrip("."), []).append(dataset["title"])
-        sentences = [REHEARSAL] if self.study["rehearsal"] else []
-        return " ".join(sentences + [f"{listed(titles)}: {note}." for note, titles in notes.items()])
+        generated = [dataset["title"] for dataset in datasets if dataset["origin"] == "generated"]
+        which = "" if len(generated) == len(datasets) else f": {listed(generated)}"
+        return sentences(
+            REHEARSAL * self.study["rehearsal"],
+            f"Generated data{which}" * bool(generated),
+            *(
+                f"{each['title']}: {each['note']}"
+                for each in datasets
+                if each["note"] and each["origin"] == "real"
+            ),
+        )
 
     def label(self, method: str, test_sets: Iterable[TestSet]) -> str:
         """A method's title in a figure, with a dagger if some of its runs there have no scores."""

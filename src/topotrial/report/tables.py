@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from topotrial.report.comparisons import Comparison, units
-from topotrial.report.document import Cell, Column, Row, Table
+from topotrial.report.document import ABSENT, Cell, Column, Row, Table
 from topotrial.report.results import Measure, Results, TestSet, dataset_title
 from topotrial.report.wording import counted, duration, listed, sentences
 from topotrial.study.scores import SCORES
 
-ABSENT = "–"
 METHOD = Column("Method", kind="name")
 _MOST_COLUMNS = 16
 
@@ -80,7 +79,7 @@ def score_table(
         basis,
         "Bold is best and underlined second; neither implies a real difference",
         scale_note([measure for _, measure in columns]),
-        f"{ABSENT} means no score" * any(cell.text == ABSENT for column in cells for cell in column),
+        "A dash means no score" * any(cell.text == ABSENT for column in cells for cell in column),
         results.daggers(test_sets, methods),
     )
     head = [METHOD, *(Column(measure.heading, test_set.title) for test_set, measure in columns)]
@@ -135,7 +134,7 @@ def difference_table(results: Results, comparisons: Sequence[Comparison]) -> Tab
             number_cell(measure, comparison.difference, signed=True),
             *ends,
             Cell(f"{np.sum(measure.sign * differences > 0)} of {len(differences)}"),
-            Cell(f"none: {comparison.obstacle}" if comparison.obstacle else comparison.verdict),
+            Cell(comparison.obstacle or comparison.verdict),
         ]
         rows.append(Row(cells, sections[comparison.test_set]))
     intervals = [
@@ -144,8 +143,8 @@ def difference_table(results: Results, comparisons: Sequence[Comparison]) -> Tab
     return Table(
         "differences",
         f"Paired differences from {results.titles[results.baseline]}",
-        "Method minus baseline in the primary score, best first. A verdict needs the corrected interval to exclude"
-        " zero. Each heading counts the units of test data that are taken as independent.",
+        "Method minus baseline in the primary score, best first. A verdict needs the corrected interval to"
+        " exclude zero. Each heading counts the units of test data that are taken as independent.",
         [METHOD, Column("Difference"), *intervals, Column("Runs ahead"), Column("Verdict", kind="name")],
         rows,
         results.caveats(test_sets),
@@ -163,9 +162,9 @@ def threshold_table(results: Results) -> Table | None:
             head.append(Column(title, f"{test_set.title}: {measure.heading}"))
             cells.append(marked([score_cell(test_set, m, measure, untuned) for m in methods], measure))
     caption = sentences(
-        "The primary score on the test images at the default threshold, and at the one that each run chose on its"
-        " validation images. All other tables use the chosen one. A lead that shrinks from the left column to the"
-        " right was a matter of where the threshold sat",
+        "The primary score on the test images at the default threshold, and at the one that each run chose"
+        " on its validation images. All other tables use the chosen one. A lead that shrinks from the left"
+        " column to the right was a matter of where the threshold sat",
         results.daggers(test_sets),
     )
     rows = _rows(results, methods, cells)
@@ -188,8 +187,8 @@ def cost_table(results: Results) -> Table | None:
                 head.append(Column(title, dataset_title(dataset)))
                 cells.append([Cell(text(value), value=value) if value else Cell(ABSENT) for value in values])
     caption = (
-        "The time of a run's training steps, its ratio to the baseline's, and peak memory in megabytes, as means"
-        " over the runs that finished."
+        "The time of a run's training steps, its ratio to the baseline's, and peak memory in megabytes, as"
+        " means over the runs that finished."
     )
     if (trials := results.study["trials"]) > 1:
         caption += f" Each method took {counted(trials, 'trial')}; these are the costs of the chosen one."

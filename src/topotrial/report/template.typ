@@ -29,11 +29,13 @@
 #let caption(item) = [*#item.title.* #item.caption #text(fill: warning, item.caveats)]
 
 #let paragraph(item) = if item.style == "headline" {
-  block(below: 1em, par(justify: false, text(12pt, style: "italic", item.text)))
+  block(below: 1em, par(justify: false, text(12pt, style: "italic", item.text)))} else if item.style == "finding" {
+  let line = grid(columns: (5.5em, 1fr), emph(item.lead), par(justify: false, item.text))
+  block(spacing: 0.6em, inset: (left: 1.2em), line)
 } else if item.style == "reference" {
   block(spacing: 0.6em, text(8.5pt, grid(columns: (2.2em, 1fr), item.lead, par(justify: false, item.text))))
 } else {
-  par[#if item.lead != "" [*#item.lead* ]#item.text]
+  block(above: 1em, below: 0.6em, par[#if item.lead != "" [*#item.lead* ]#item.text])
 }
 
 #let notice(item) = block(
@@ -82,7 +84,7 @@
 #let needed-widths(columns, stacked) = columns.map(column => {
   let longest = column.cells.sorted(key: c => -c.text.len()).slice(0, calc.min(6, column.cells.len()))
   let contents = longest.map(c => cell(c, column, stacked)) + column.title.split(" ")
-  calc.min(16, calc.max(..contents.map(c => measure(text(10pt, c)).width / 10pt))) + 0.85
+  calc.min(if column.kind == "name" { 11 } else { 16 }, calc.max(..contents.map(c => measure(text(10pt, c)).width / 10pt))) + 0.85
 })
 
 #let tabulate(item, columns, widths, stacked) = {
@@ -112,7 +114,11 @@
     columns: widths,
     align: columns.map(column => top + if column.kind == "number" { right } else { left }),
     stroke: none,
-    inset: (x: 0.3em, y: if roomy { 0.36em } else { 0.27em }),
+    inset: (x, _) => (
+      left: if x > 0 and columns.at(x).kind != "number" { 1em } else { 0.3em },
+      right: 0.3em,
+      y: if roomy { 0.36em } else { 0.27em },
+    ),
     table.header(table.hline(stroke: 0.8pt), ..head, table.hline(stroke: 0.4pt)),
     ..body,
     table.hline(stroke: 0.8pt),
@@ -126,19 +132,19 @@
   let columns = described-columns(item)
   let widths = needed-widths(columns, false)
   if columns.any(column => column.kind == "prose") {
-    let widths = columns.zip(widths).map(((c, width)) => if c.kind == "prose" { 1fr } else { (width + 0.5) * 1em })
+    let widths = columns.zip(widths).map(((c, width)) => if c.kind == "prose" { 1fr } else { (width + 0.8) * 1em })
     return text(8pt, tabulate(item, columns, widths, false))
   }
   let stacked = widths.sum() * size * 0.85 > room and columns.any(column => column.spread > 0)
   if stacked { widths = needed-widths(columns, true) }
   size = calc.min(size, room / widths.sum())
-  let spare = (room - widths.sum() * size) / widths.len()
+  let spare = calc.min((room - widths.sum() * size) / widths.len(), 3 * size)
   text(size, tabulate(item, columns, widths.map(width => width * size + spare), stacked))
 }
 
 #let show-table(item) = {
   let lines = item.rows.len() * if item.columns.any(column => column.kind == "prose") { 3 } else { 1 }
-  show figure: set block(breakable: lines > 20)
+  show figure: set block(breakable: lines > if item.name.starts-with("comparison") { 35 } else { 20 })
   figure(fitted-table(item), kind: table, caption: caption(item))
 }
 
@@ -159,7 +165,6 @@
     heading(item.text)
   } else if item.type == "Paragraph" {
     paragraph(item)
-    parbreak()
   } else if item.type == "Notice" {
     notice(item)
   } else if item.type == "Table" {

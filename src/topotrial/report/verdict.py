@@ -8,6 +8,7 @@ from topotrial.report.results import REHEARSAL, Results, TestSet, dataset_title
 from topotrial.report.wording import counted, listed, sentences
 
 _MOST_NAMED = 3
+_MOST_LISTED = 7
 
 
 def first_page(results: Results, comparisons: Sequence[Comparison]) -> list[Block]:
@@ -17,7 +18,10 @@ def first_page(results: Results, comparisons: Sequence[Comparison]) -> list[Bloc
     blocks += [Heading("The verdict"), Paragraph(headline(results, comparisons), style="headline")]
     for test_set in results.scored:
         own = [comparison for comparison in comparisons if comparison.test_set is test_set]
-        blocks.append(Paragraph(_account(results, test_set, own), lead=f"{test_set.title}."))
+        blocks += [
+            Paragraph(_standing(results, test_set), f"{test_set.title}."),
+            *_findings(results, test_set, own),
+        ]
     return blocks
 
 
@@ -53,10 +57,10 @@ def headline(results: Results, comparisons: Sequence[Comparison]) -> str:
     tested = [comparison for comparison in comparisons if not comparison.obstacle]
     if not tested:
         reasons = listed(dict.fromkeys(comparison.obstacle for comparison in comparisons))
-        return f"No verdict ({reasons or f'no method has scores beside those of {baseline}'})."
+        return f"No verdict: {reasons or f'no method has scores beside those of {baseline}'}."
     places = list(dict.fromkeys(comparison.test_set for comparison in tested))
     wins: dict[str, list[TestSet]] = {}
-    for comparison in tested:
+    for comparison in sorted(tested, key=lambda each: -each.gain / (each.baseline_error or 1)):
         if comparison.verdict == "better":
             wins.setdefault(comparison.method, []).append(comparison.test_set)
     if wins:
@@ -80,59 +84,49 @@ def _enough(test_set: TestSet, comparisons: Sequence[Comparison]) -> bool:
     return len(own) == len(test_set.expected) - 1 and all(comparison.negligible for comparison in own)
 
 
-def _account(results: Results, test_set: TestSet, comparisons: list[Comparison]) -> str:
+def _standing(results: Results, test_set: TestSet) -> str:
     measure, ranking = test_set.primary, test_set.ranking()
-    best = next(iter(ranking), None)
-    leader = (
-        f"The best mean {measure.label[:-2]} is {results.titles[best]}'s, {measure.text(ranking[best])}"
-        if best
-        else ""
-    )
-    if not comparisons or results.baseline is None:
-        lacking = results.baseline is not None and results.baseline not in test_set.rows
-        return sentences(leader, "The baseline has no scores here, so there is no verdict" * lacking) or (
-            "No method has all its runs."
-        )
-
-    comparisons = sorted(comparisons, key=lambda comparison: -comparison.gain)
-    better, unclear, worse, untested = (
-        [comparison for comparison in comparisons if comparison.verdict == verdict]
-        for verdict in ("better", "cannot tell", "worse", "no verdict")
-    )
-
-    def names(some: list[Comparison]) -> str:
-        return listed((results.titles[comparison.method] for comparison in some), _MOST_NAMED)
-
+    if not ranking:
+        return "No method has all its runs."
+    best, baseline = next(iter(ranking)), results.baseline
     direction = "higher" if measure.sign > 0 else "lower"
-    base = ranking.get(results.baseline)
-    said = [
-        f"{results.titles[results.baseline]} scores {measure.text(base)} in {measure.label[:-2]},"
-        f" where {direction} is better"
-        if base is not None
-        else leader
+    score = f"{measure.title}{' × 100' * (measure.scale > 1)} ({direction} is better)"
+    said = f"{results.titles[best]} has the best mean {score}, {measure.text(ranking[best])}"
+    if baseline is not None and baseline != best:
+        known = f"has {measure.text(ranking[baseline])}" if baseline in ranking else "lacks runs here"
+        said += f"; the baseline, {results.titles[baseline]}, {known}"
+    return sentences(said)
+
+
+def _findings(results: Results, test_set: TestSet, comparisons: list[Comparison]) -> list[Paragraph]:
+    by_verdict: dict[str, list[Comparison]] = {"better": [], "cannot tell": [], "worse": []}
+    for comparison in sorted(comparisons, key=lambda each: -each.gain):
+        by_verdict.setdefault(comparison.obstacle or comparison.verdict, []).append(comparison)
+
+    def names(verdict: str) -> str:
+        return listed((results.titles[each.method] for each in by_verdict[verdict]), _MOST_LISTED)
+
+    better = by_verdict["better"]
+    found = [("Better", _amount(results, each)) for each in better[:_MOST_NAMED]]
+    if rest := better[_MOST_NAMED:]:
+        found.append(
+            ("Better", f"Also {listed((results.titles[each.method] for each in rest), _MOST_LISTED)}")
+        )
+    found += [
+        (verdict.capitalize(), names(verdict)) for verdict in ("cannot tell", "worse") if by_verdict[verdict]
     ]
-    if better:
-        said.append(f"Better: {listed((_amount(results, each) for each in better), _MOST_NAMED)}")
-    if unclear:
-        said.append(f"Cannot tell: {names(unclear)}")
-    if worse:
-        said.append(f"Worse: {names(worse[::-1])}")
-    for obstacle in dict.fromkeys(comparison.obstacle for comparison in untested):
-        held = [comparison for comparison in untested if comparison.obstacle == obstacle]
-        said.append(f"No verdict{'' if held == comparisons else f' on {names(held)}'}: {obstacle}")
-    if not better and _enough(test_set, comparisons):
-        said.append(f"The baseline is enough: no method removes even {NEGLIGIBLE:.0%} of its error")
-    elif not better and (ahead := [each for each in comparisons if each.gain > 0 and each.method in ranking]):
-        said.append(f"Ahead on the mean, but unproven: {_amount(results, ahead[0])}")
-    return sentences(*said)
+    for obstacle in dict.fromkeys(each.obstacle for each in comparisons if each.obstacle):
+        found.append(("No verdict", f"{names(obstacle)}: {obstacle}"))
+    if comparisons and not better and _enough(test_set, comparisons):
+        found.append(("So", f"The baseline is enough: no method removes even {NEGLIGIBLE:.0%} of its error"))
+    return [Paragraph(sentences(text), lead, "finding") for lead, text in found]
 
 
 def _amount(results: Results, comparison: Comparison) -> str:
     measure = comparison.test_set.primary
-    facts = [measure.text(comparison.difference, signed=True)]
-    if not comparison.obstacle:
-        low, high = (measure.text(end, signed=True) for end in comparison.interval())
-        facts.append(f"95% interval {low} to {high}")
-    if time := results.relative_time(comparison.test_set.dataset, comparison.method):
-        facts.append(f"{time:.1f}× the training time")
-    return f"{results.titles[comparison.method]} ({'; '.join(facts)})"
+    low, high = sorted(measure.sign * end for end in comparison.interval())
+    time = results.relative_time(comparison.test_set.dataset, comparison.method)
+    return (
+        f"{results.titles[comparison.method]}, by {measure.text(comparison.gain)}"
+        f" (95% interval {measure.text(low)} to {measure.text(high)})"
+    ) + (f", in {time:.1f} times the training time" if time else "")
