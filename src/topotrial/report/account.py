@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from topotrial.report.comparisons import NEGLIGIBLE, Comparison, units
-from topotrial.report.document import Column, Paragraph, Table, text_row
+from topotrial.report.document import ABSENT, Column, Paragraph, Table, text_row
 from topotrial.report.published import PAPERS
 from topotrial.report.references import Bibliography
 from topotrial.report.results import Results, dataset_title
+from topotrial.report.tables import METHOD
 from topotrial.report.wording import counted, listed, sentences
 from topotrial.study.scores import SCORES
 
@@ -253,23 +254,24 @@ def dataset_table(results: Results) -> Table:
 def tuning_table(results: Results) -> Table | None:
     if results.study["trials"] == 1 or results.chosen.empty:
         return None
-    rows = [
-        (
-            *_titles(results, key),
-            "; ".join(
-                f"{_settings(json.loads(changes)) or 'the recipe as it is'} ({counted(len(same), 'run')})"
-                for changes, same in runs.groupby("changes", sort=False)
-            ),
+    picks: dict[Any, str] = {
+        key: "; ".join(
+            f"{_settings(json.loads(changes)) or 'unchanged'} ({len(same)})"
+            for changes, same in runs.groupby("changes", sort=False)
         )
-        for key, runs in results.chosen.groupby(["dataset", "method"], sort=False)
+        for key, runs in results.chosen.groupby(["dataset", "method"])
+    }
+    datasets = [test_set.dataset for test_set in results.by_dataset]
+    rows = [
+        text_row([title, *(picks.get((dataset["name"], method), ABSENT) for dataset in datasets)])
+        for method, title in results.titles.items()
     ]
-    caption = f"The settings that validation chose, from {results.study['trials']} trials for every method."
-    return _prose_table("tuning", "Tuning", caption, "Dataset, Method, Chosen*", rows)
-
-
-def _titles(results: Results, key: Any) -> tuple[str, str]:
-    dataset = next(each for each in results.study["datasets"] if each["name"] == key[0])
-    return dataset["title"], results.titles[key[1]]
+    caption = (
+        f"The changes to each recipe that validation chose, of {results.study['trials']} trials for every"
+        " method, with the number of runs that used them."
+    )
+    columns = [METHOD, *(Column(dataset_title(dataset), kind="prose") for dataset in datasets)]
+    return Table("tuning", "Tuning", caption, columns, rows)
 
 
 def unfinished_table(results: Results) -> Table | None:
@@ -282,8 +284,8 @@ def unfinished_table(results: Results) -> Table | None:
         reason = " ".join(reason.split())
         reason = reason[:_LONGEST_REASON] + "…" * (len(reason) > _LONGEST_REASON)
         planned = results.folder.runs[results.folder.runs["dataset"] == dataset]
+        title = next(each["title"] for each in results.study["datasets"] if each["name"] == dataset)
         for method, runs in alike.groupby("method", sort=False):
-            title, method_title = _titles(results, (dataset, method))
             if len(alike) == len(planned) > 1:
                 rows.append((title, "all", f"all {len(alike):,}", status, reason))
                 break
@@ -294,7 +296,7 @@ def unfinished_table(results: Results) -> Table | None:
                     f"fold {run.fold}, seed {run.seed}" + f", trial {run.trial}" * tuned
                     for run in runs.itertuples()
                 )
-            rows.append((title, method_title, which, status, reason))
+            rows.append((title, results.titles[method], which, status, reason))
     caption = (
         "Runs without scores. A method that lacks a fold or seed gets no verdict, no rank and no bold figure."
     )

@@ -25,6 +25,7 @@ _ESCAPES = str.maketrans(
     | _GREEK
 )
 _ROWS_ON_A_PAGE = 45
+_LONGEST_NAME = 30
 
 
 def escape(text: str) -> str:
@@ -39,8 +40,7 @@ def escape(text: str) -> str:
 def latex(table: Table) -> str:
     """A float to ``\\input``, or a longtable if it cannot fit on one page."""
     prose = sum(column.kind == "prose" for column in table.columns)
-    wrapped = f"p{{{0.55 / max(prose, 1):.2f}\\linewidth}}"
-    layout = "".join({"number": "r", "name": "l", "prose": wrapped}[column.kind] for column in table.columns)
+    layout = "".join(_column_type(table, index, prose) for index in range(len(table.columns)))
     caption = f"\\caption{{{escape(sentences(table.title, table.caption, table.caveats))}}}"
     caption += f"\\label{{tab:{table.name}}}"
     head, body = ["\\toprule", *_head(table), "\\midrule"], [*_body(table), "\\bottomrule"]
@@ -52,6 +52,15 @@ def latex(table: Table) -> str:
     fitted = ["\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%", *tabular, "}"]
     start = ["% Needs booktabs and graphicx.", "\\begin{table*}", "\\centering\\small", caption]
     return "\n".join([*start, *fitted, "\\end{table*}\n"])
+
+
+def _column_type(table: Table, index: int, prose: int) -> str:
+    kind = table.columns[index].kind
+    if kind == "prose":
+        return f"p{{{0.62 / prose:.2f}\\linewidth}}"
+    if kind == "name" and any(len(row.cells[index].text) > _LONGEST_NAME for row in table.rows):
+        return "p{0.22\\linewidth}"
+    return "l" if kind == "name" else "r"
 
 
 def _head(table: Table) -> list[str]:

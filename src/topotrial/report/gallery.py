@@ -32,7 +32,7 @@ def _pictures(canvas: Canvas, plate: Plate) -> None:
     tallest = max(
         tile.content.shape[0] / tile.content.shape[1] for _, tiles in plate.groups for tile in tiles
     )
-    columns = len(bands(range(most), (6 if tallest > 0.8 else 5) if most <= 12 else 8)[0])
+    columns = len(bands(range(most), (6 if tallest > 0.8 else 5) if most <= 36 else 8)[0])
     pitch = min((WIDTH + _GAP - 2) / columns, 125)
     start, side = (WIDTH + _GAP - pitch * columns) / 2, pitch - _GAP
     for heading, tiles in plate.groups:

@@ -53,8 +53,8 @@ def thick(mask: np.ndarray) -> np.ndarray:
     return topology.dilate(mask, max(mask.shape) // (_LONGEST_SIDE + 1) // 2)
 
 
-def small(picture: np.ndarray) -> np.ndarray:
-    factor = _LONGEST_SIDE / max(picture.shape)
+def small(picture: np.ndarray, side: int = _LONGEST_SIDE) -> np.ndarray:
+    factor = side / max(picture.shape)
     if factor >= 1:
         return picture
     size = [max(1, round(length * factor)) for length in picture.shape[1::-1]]
@@ -97,7 +97,7 @@ def joined(labels: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, int]:
     return seams, int(covered.sum()) - len(np.unique(table.predicted[covered]))
 
 
-def object_marks(labels: np.ndarray, truth: np.ndarray, most: int = 12) -> list[tuple[float, float, str]]:
+def object_marks(labels: np.ndarray, truth: np.ndarray, most: int = 8) -> list[tuple[float, float, str]]:
     """The Dice of each of the largest predicted objects with its partner, placed at its innermost pixel."""
     table = Overlaps.count(labels, truth)
     dice = 2 * table.shared / (table.predicted_area + table.true_area) * table.of_objects

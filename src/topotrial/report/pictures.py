@@ -1,6 +1,7 @@
 """Make the pictures of a report while the images and predictions are at hand."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import gudhi
@@ -96,7 +97,8 @@ def _tiles(results: Results, case: Case) -> list[Tile]:
         below = f"{measure.title.split()[-1]} {measure.text(score)}\n{splits} split, {merges} merged"
         marks = painting.object_marks(labels, truth) if glands else []
         tiles.append(Tile(results.titles[method], small(painted(*marked, onto=drawn(labels))), below, marks))
-    return tiles
+    # Many tiles are printed small, and at full size would make a PDF too large to send.
+    return tiles if len(tiles) <= _MOST_TILES else [replace(t, content=small(t.content, 240)) for t in tiles]
 
 
 def _persistence(results: Results, medians: list[Case]) -> Iterator[Plate]:

@@ -61,7 +61,6 @@ def contents(results: Results, bibliography: Bibliography) -> list[Block]:
         "Thresholds": [curves.threshold_figure(results), tables.threshold_table(results)],
         "Training and its cost": [
             plots.cost_plot(results),
-            tables.cost_table(results),
             *curves.history_figures(results),
         ],
         "Predictions": pictures["predictions"] + pictures["persistence"],
@@ -72,7 +71,11 @@ def contents(results: Results, bibliography: Bibliography) -> list[Block]:
             account.dataset_table(results),
             account.tuning_table(results),
         ],
-        "All the numbers": [tables.difference_table(results, comparisons), *tables.all_scores(results)],
+        "All the numbers": [
+            tables.difference_table(results, comparisons),
+            tables.cost_table(results),
+            *tables.all_scores(results),
+        ],
         "Provenance": [account.provenance(results)],
         "References": bibliography.paragraphs(),
     }

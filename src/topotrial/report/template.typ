@@ -109,7 +109,7 @@
     }
     body += row.cells.zip(columns).map(((content, column)) => cell(content, column, stacked))
   }
-  let roomy = stacked or columns.any(column => column.kind == "prose")
+  let gap = if columns.any(column => column.kind == "prose") { 0.5em } else if stacked { 0.36em } else { 0.27em }
   table(
     columns: widths,
     align: columns.map(column => top + if column.kind == "number" { right } else { left }),
@@ -117,7 +117,7 @@
     inset: (x, _) => (
       left: if x > 0 and columns.at(x).kind != "number" { 1em } else { 0.3em },
       right: 0.3em,
-      y: if roomy { 0.36em } else { 0.27em },
+      y: gap,
     ),
     table.header(table.hline(stroke: 0.8pt), ..head, table.hline(stroke: 0.4pt)),
     ..body,
@@ -127,7 +127,6 @@
 
 // A table too wide for the page puts each deviation under its mean, and only then shrinks.
 #let fitted-table(item) = context {
-  set par(justify: false, leading: 0.4em)
   let (size, room) = (8.5pt, page.width - 40mm)
   let columns = described-columns(item)
   let widths = needed-widths(columns, false)
@@ -145,6 +144,7 @@
 #let show-table(item) = {
   let lines = item.rows.len() * if item.columns.any(column => column.kind == "prose") { 3 } else { 1 }
   show figure: set block(breakable: lines > if item.name.starts-with("comparison") { 35 } else { 20 })
+  show table: set par(justify: false, leading: 0.4em)
   figure(fitted-table(item), kind: table, caption: caption(item))
 }
 

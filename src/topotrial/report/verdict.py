@@ -117,6 +117,8 @@ def _findings(results: Results, test_set: TestSet, comparisons: list[Comparison]
     ]
     for obstacle in dict.fromkeys(each.obstacle for each in comparisons if each.obstacle):
         found.append(("No verdict", f"{names(obstacle)}: {obstacle}"))
+    if lost := [results.titles[method] for method in test_set.expected if method not in test_set.rows]:
+        found.append(("No scores", listed(lost, _MOST_LISTED)))
     if comparisons and not better and _enough(test_set, comparisons):
         found.append(("So", f"The baseline is enough: no method removes even {NEGLIGIBLE:.0%} of its error"))
     return [Paragraph(sentences(text), lead, "finding") for lead, text in found]
