@@ -256,7 +256,7 @@ def tuning_table(results: Results) -> Table | None:
         return None
     picks: dict[Any, str] = {
         key: "; ".join(
-            f"{_settings(json.loads(changes)) or 'unchanged'} ({len(same)})"
+            f"{_settings(json.loads(str(changes))) or 'unchanged'} ({len(same)})"
             for changes, same in runs.groupby("changes", sort=False)
         )
         for key, runs in results.chosen.groupby(["dataset", "method"])

@@ -78,7 +78,7 @@ def looks(results: Results) -> dict[str, Look]:
 
 @cache
 def text_width(text: str, size: float = SIZE) -> float:
-    font = FontProperties(family=_FONTS, size=size)  # type: ignore[arg-type]
+    font = FontProperties(family=_FONTS, size=size)
     return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
 
@@ -136,7 +136,8 @@ class Canvas:
 
     def text(self, x: float, y: float, text: str, align: str = "center", **style: Any) -> None:
         """Write one line, centred on the height ``y``."""
-        self.figure.text(x, y, text, transform=self.points, ha=align, **{"va": "center_baseline"} | style)
+        style.setdefault("va", "center_baseline")
+        self.figure.text(x, y, text, transform=self.points, ha=align, **style)
 
     def line(self, x: Sequence[float], y: Sequence[float], **style: Any) -> None:
         self.figure.add_artist(Line2D(x, y, transform=self.points, **style))

@@ -10,8 +10,11 @@ import pandas as pd
 from topotrial.data.prepared import Prepared
 from topotrial.data.preview import displayed
 from topotrial.metrics.pooling import POOLED, aggregate
+from topotrial.report.painting import Window, central
 from topotrial.report.results import Results, TestSet
 from topotrial.study.run_folder import RunFolder
+
+LARGEST_SIDE = 1536
 
 
 @dataclass
@@ -30,22 +33,33 @@ class Case:
     def name(self) -> str:
         return self.data.items[self.index].name
 
+    @property
+    def region(self) -> Window:
+        """All of the image, or the middle of one so large that the work would dwarf the report's."""
+        return central(self.data.items[self.index].shape, LARGEST_SIDE)
+
     @cached_property
     def picture(self) -> np.ndarray:
-        return displayed(self.data.image(self.index))
+        return displayed(self.data.image(self.index)[self.region])
+
+    @cached_property
+    def blank(self) -> np.ndarray | None:
+        """The pixels without imagery, if the scores leave them out."""
+        found = self.data.no_data(self.index) if self.test_set.protocol == "fair" else None
+        return None if found is None else found[self.region]
 
     @cached_property
     def truth(self) -> np.ndarray:
-        return self.data.objects(self.index).astype(np.int32)
+        return self.data.objects(self.index)[self.region].astype(np.int32)
 
     def labels(self, method: str) -> np.ndarray:
         with np.load(self.folders[method][1] / f"{self.index}.npz") as stored:
-            return stored["labels"].astype(np.int32)
+            return stored["labels"][self.region].astype(np.int32)
 
     def prediction(self, method: str) -> np.ndarray | None:
         """The first plane of the network's output, if it is kept."""
         path = self.folders[method][0].prediction(self.index)
-        return np.load(path)[0].astype(np.float32) if path.exists() else None
+        return np.load(path, mmap_mode="r")[0][self.region].astype(np.float32) if path.exists() else None
 
 
 def pick(results: Results, test_set: TestSet, data: Prepared, runs: Path) -> list[Case]:

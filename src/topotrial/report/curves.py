@@ -42,6 +42,9 @@ def threshold_figure(results: Results) -> Figure | None:
     if not (plots := _plots(results, results.folder.thresholds, "threshold")):
         return None
     grids = {tuple(curve.index) for plot in plots for curve in plot.curves.values()}
+    at_an_end = any(
+        _best(plot, m) in (0, len(curve) - 1) for plot in plots for m, curve in plot.curves.items()
+    )
     return _figure(
         results,
         plots,
@@ -53,14 +56,19 @@ def threshold_figure(results: Results) -> Figure | None:
         "The primary score on the validation images, as the mean over runs; a marker shows each curve's best",
         "Masks are cut at a logit, where 0 is a probability of one half",
         "A second row of labels gives the levels at which energies are cut" * (len(grids) > 1),
+        "A marker at the end of its curve may fall short of the method's best" * at_an_end,
         "Where two curves are shifted copies, a gain at the default threshold is no more than that shift",
     )
+
+
+def _best(plot: _Plot, method: str) -> int:
+    return int(np.argmax(plot.curves[method] * plot.test_set.primary.sign))
 
 
 def _draw_thresholds(axes: Axes, plot: _Plot, look: dict[str, Look]) -> None:
     for method, style in look.items():
         curve = plot.curves[method]
-        best = int(np.argmax(curve * plot.test_set.primary.sign))
+        best = _best(plot, method)
         axes.plot(np.linspace(0, 1, len(curve)), curve.to_numpy(), **style.line(markevery=[best]))
     # Logits and energies share the axis, with a row of labels each.
     grids = sorted({tuple(plot.curves[method].index) for method in look})

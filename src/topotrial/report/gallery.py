@@ -48,7 +48,7 @@ def _pictures(canvas: Canvas, plate: Plate) -> None:
             heights = [_picture(canvas, sheet, tile, x, side) for tile, x in zip(row, centres, strict=True)]
             canvas.top += max(heights) + 3
             canvas.captions([tile.below for tile in row], centres, side, 7)
-            canvas.top += 4
+            canvas.top += 6
     if plate.key:
         square = {"ls": "", "marker": "s", "ms": 6, "mec": "#777777", "mew": 0.3}
         canvas.legend([(label, square | {"color": colour}) for label, colour in plate.key])
@@ -85,7 +85,7 @@ def _diagrams(canvas: Canvas, results: Results, plate: Plate) -> None:
         canvas.text(0, canvas.top + LINE / 2, shortened(heading, WIDTH), "left", style="italic")
         canvas.top += LINE + 1
         titles = [f"{tile.title} ({tile.below})" for tile in tiles]
-        plots = canvas.panels(titles, ["Hole fills"] * len(tiles), ["Hole closes"] * len(tiles), 70, 4)
+        plots = canvas.panels(titles, ["Hole fills"] * len(tiles), ["Hole closes"] * len(tiles), 60, 4)
         for axes, tile in zip(plots, tiles, strict=True):
             axes.plot([0, 1], [0, 1], color="#999999", lw=0.5)
             if tile.method:

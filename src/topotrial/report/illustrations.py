@@ -59,8 +59,8 @@ def _skeaw_weights(plate: Plate, case: Case, results: Results) -> None:
     pictures = {
         "Image": case.picture,
         "Truth and object skeletons": painted((mask, DARK), (topology.skeletons(mask)[1], GREEN)),
-        "Boundary map": heat(boundary / 2, mask),
-        "Object map": heat(objects, ~mask),
+        "Boundary map": heat(boundary / 2, np.ones_like(mask)),
+        "Object map": heat(objects, np.ones_like(mask)),
     }
     plate.title = "The weight maps of Skeaw"
     plate.caption = (

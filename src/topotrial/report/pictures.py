@@ -11,7 +11,7 @@ from scipy.special import expit
 from topotrial.data.prepared import Prepared
 from topotrial.metrics.segmentation import Segmentation
 from topotrial.report import painting
-from topotrial.report.cases import Case, pick
+from topotrial.report.cases import LARGEST_SIDE, Case, pick
 from topotrial.report.folder import load_folder
 from topotrial.report.illustrations import illustrations
 from topotrial.report.painting import BLUE, GREY, PALE, RED, SPECK, central, painted, small, thick
@@ -53,11 +53,14 @@ def gather(tables: Path, runs: Path, prepared: dict[str, Path]) -> None:
 def _predictions(results: Results, cases: list[Case]) -> Iterator[Plate]:
     test_set = cases[0].test_set
     glands = test_set.dataset["kind"] == "objects"
-    cut = not glands and any(max(case.truth.shape) > _PANEL_SIDE for case in cases)
-    blank = test_set.protocol == "fair" and any(case.data.no_data(case.index) is not None for case in cases)
+    longest = max(max(case.data.items[case.index].shape) for case in cases)
+    side = LARGEST_SIDE if glands else _PANEL_SIDE
+    counted_on = "the whole image" if longest <= LARGEST_SIDE else f"the central {LARGEST_SIDE}"
+    blank = any(case.blank is not None for case in cases)
     caption = sentences(
         f"Images are picked by the mean {test_set.primary.title} of all methods, in the first seed",
-        f"The central {_PANEL_SIDE} pixels are shown; scores and counts are of the whole image" * cut,
+        f"The central {side} pixels are shown, and splits and merges are counted on {counted_on}"
+        * (longest > side),
         "A false merge is marked on the true line between objects that were predicted as one, and a false"
         f" split on the predicted line that cuts a true object; objects under {SPECK} pixels are not counted",
         "Numbers on the largest objects are their Dice with the true object that they overlap most" * glands,
@@ -77,7 +80,7 @@ def _predictions(results: Results, cases: list[Case]) -> Iterator[Plate]:
 def _tiles(results: Results, case: Case) -> list[Tile]:
     glands, measure = case.data.kind == "objects", case.test_set.primary
     window = (slice(None), slice(None)) if glands else central(case.truth.shape, _PANEL_SIDE)
-    blank = case.data.no_data(case.index) if case.test_set.protocol == "fair" else None
+    blank = case.blank
     truth = Segmentation(case.truth, blank).labels
 
     def drawn(labels: np.ndarray) -> np.ndarray:
@@ -104,7 +107,8 @@ def _tiles(results: Results, case: Case) -> list[Tile]:
 def _persistence(results: Results, medians: list[Case]) -> Iterator[Plate]:
     groups, datasets = [], []
     for case in medians:
-        window, tiles = central(case.truth.shape, _DIAGRAM_SIDE), []
+        window = central(case.truth.shape, _DIAGRAM_SIDE)
+        tiles: list[Tile] = []
         for method in dict.fromkeys([results.baseline or "", *case.test_set.ranking()]):
             kind = results.methods[method]["target"]["kind"] if method in case.scores else None
             if (

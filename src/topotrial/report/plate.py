@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -42,7 +42,8 @@ def _stamp(tables: Path) -> list[int | str]:
 
 
 def save_plates(tables: Path, plates: list[Plate]) -> None:
-    records, arrays = [asdict(plate) for plate in plates], {}
+    records = [asdict(plate) for plate in plates]
+    arrays: dict[str, Any] = {}
     for tile in (tile for record in records for _, tiles in record["groups"] for tile in tiles):
         name = f"tile{len(arrays)}"
         arrays[name], tile["content"] = tile["content"], name

@@ -132,10 +132,10 @@ def _rank_ranges(test_set: TestSet) -> dict[str, tuple[float, float, float]]:
 def cost_plot(results: Results) -> Figure | None:
     points = {
         test_set: {
-            method: (seconds, score[0] * test_set.primary.scale)
+            method: (seconds, mean_and_sd[0] * test_set.primary.scale)
             for method in test_set.expected
             if (seconds := results.cost(test_set.dataset, method))
-            and (score := test_set.mean_and_sd(method, test_set.primary.name))
+            and (mean_and_sd := test_set.mean_and_sd(method, test_set.primary.name))
         }
         for test_set in results.scored
     }

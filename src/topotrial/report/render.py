@@ -84,7 +84,7 @@ def contents(results: Results, bibliography: Bibliography) -> list[Block]:
 
 
 def _main_tables(results: Results) -> list[Table]:
-    found = []
+    found: list[Table] = []
     for number, columns in enumerate(tables.side_by_side(results), start=1):
         name, title = (
             (f"comparison-{number}", "The comparison, continued")
@@ -102,7 +102,7 @@ def _typeset(results: Results, blocks: list[Block]) -> bytes:
     files = {"main.typ": Path(__file__).with_name("template.typ").read_bytes()}
     records = []
     for block in blocks:
-        record = asdict(block) | {"type": type(block).__name__}
+        record: dict[str, Any] = asdict(block) | {"type": type(block).__name__}
         if isinstance(block, Figure):
             record["file"] = f"figure-{len(files)}.pdf"
             files[record["file"]] = record.pop("pdf")

@@ -26,6 +26,12 @@
   *#it.supplement #context it.counter.display(it.numbering).* #it.body
 ]))
 
+// Paths and hashes have no spaces, and would run out of their line or cell.
+#let breakable(body, longest: 24) = {
+  show regex("\\S{" + str(longest) + ",}"): it => it.text.clusters().intersperse(sym.zws).join()
+  body
+}
+
 #let caption(item) = [*#item.title.* #item.caption #text(fill: warning, item.caveats)]
 
 #let paragraph(item) = if item.style == "headline" {
@@ -40,17 +46,12 @@
 
 #let notice(item) = block(
   width: 100%,
+  above: 1.1em,
   inset: 8pt,
   fill: rgb("#FDF3E7"),
   stroke: (left: 2pt + warning),
   text(9pt, item.paragraphs.map(paragraph).join()),
 )
-
-// Paths and hashes have no spaces, and would run out of their cell.
-#let breakable(body) = {
-  show regex("\S{24,}"): it => it.text.clusters().intersperse(sym.zws).join()
-  body
-}
 
 #let cell(content, column, stacked) = {
   if column.kind != "number" { return breakable(content.text) }
@@ -66,7 +67,7 @@
   if column.spread == 0 or (stacked and content.spread == "") {
     box(shown)
   } else if stacked {
-    stack(spacing: 0.28em, box(shown), box(spread))
+    stack(spacing: 0.36em, box(shown), box(spread))
   } else {
     // One width for all deviations of a column keeps its means aligned.
     let gap = h(if column.flagged { 0.4em } else { 0.15em })
@@ -160,6 +161,7 @@
 #block(below: 0.7em, par(justify: false, text(19pt, weight: "bold", report.title)))
 #block(below: 1.2em, text(9.5pt, fill: grey, report.subtitle))
 
+#show: breakable.with(longest: 45)
 #for item in report.blocks {
   if item.type == "Heading" {
     heading(item.text)

@@ -31,8 +31,12 @@ def _warnings(results: Results) -> list[Paragraph]:
         lead, text = REHEARSAL.split(": ")
         found.append(Paragraph(text[0].upper() + text[1:], lead=f"{lead}."))
     if generated := [dataset["title"] for dataset in datasets if dataset["origin"] == "generated"]:
-        which = "All images in this study" if len(generated) == len(datasets) else listed(generated)
-        text = f"{which}: made by a program, not measured. Results on real images may differ."
+        which = (
+            "All images in this study"
+            if len(generated) == len(datasets)
+            else f"The images of {listed(generated)}"
+        )
+        text = f"{which} were made by a program. Results on real images may differ."
         found.append(Paragraph(text, lead="Generated data."))
     found += [
         Paragraph(sentences(dataset["problem"]), lead=f"{dataset_title(dataset)} is missing.")
