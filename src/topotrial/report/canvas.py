@@ -190,7 +190,7 @@ class Canvas:
         tick_lines: int = 1,
     ) -> list[Axes]:
         """A row of plots side by side, each with its own axes."""
-        pitch = min(WIDTH / (columns or len(titles)), 240)
+        pitch = min(WIDTH / (columns or len(titles)), max(240, 2 * height))
         start, width = (WIDTH - pitch * (columns or len(titles))) / 2, pitch - 39
         lefts = [start + 33 + pitch * index for index in range(len(titles))]
         centres = [left + width / 2 for left in lefts]

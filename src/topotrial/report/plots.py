@@ -149,10 +149,11 @@ def cost_plot(results: Results) -> Figure | None:
         np.median([seconds for each in test_sets for seconds, _ in points[each].values()])
     )
     rows = bands(test_sets, 4 if len(shown) <= 8 else 3)
+    height = 80 if len(shown) <= 8 else 120 if len(test_sets) > 2 else 190
     for band in rows:
         titles, y_labels = [each.title for each in band], [each.primary.label for each in band]
         x_labels = [f"Training time ({unit})"] * len(band)
-        plots = canvas.panels(titles, y_labels, x_labels, 80 if len(shown) <= 8 else 120, len(rows[0]))
+        plots = canvas.panels(titles, y_labels, x_labels, height, len(rows[0]))
         for axes, test_set in zip(plots, band, strict=True):
             for method, (seconds, score) in points[test_set].items():
                 axes.plot(seconds / length, score, **look[method].line(ms=4.5, alpha=0.85, mew=0))

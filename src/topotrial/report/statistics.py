@@ -46,8 +46,8 @@ def unit_noise(left_out: np.ndarray) -> Noise:
 def half_width(sources: list[Noise], comparisons: int = 1) -> np.ndarray:
     """Half of an interval that holds with 95 % confidence for all ``comparisons`` at once (Bonferroni).
 
-    Each source gets its own Student quantile (Banerjee, 1961). Welch's pooled degrees of freedom would be
-    too many whenever a few runs happen to agree.
+    Each source gets its own Student quantile, as in Banerjee's interval. Welch's degrees of freedom
+    would be too many whenever a few runs happen to agree.
 
     >>> float(half_width([Noise(np.array(1.0), 2)]).round(2))
     4.3

@@ -67,7 +67,7 @@
   if column.spread == 0 or (stacked and content.spread == "") {
     box(shown)
   } else if stacked {
-    stack(spacing: 0.36em, box(shown), box(spread))
+    stack(spacing: 0.33em, box(shown), box(spread))
   } else {
     // One width for all deviations of a column keeps its means aligned.
     let gap = h(if column.flagged { 0.4em } else { 0.15em })
@@ -110,7 +110,7 @@
     }
     body += row.cells.zip(columns).map(((content, column)) => cell(content, column, stacked))
   }
-  let gap = if columns.any(column => column.kind == "prose") { 0.5em } else if stacked { 0.36em } else { 0.27em }
+  let gap = if columns.any(column => column.kind == "prose") { 0.5em } else if stacked { 0.3em } else { 0.27em }
   table(
     columns: widths,
     align: columns.map(column => top + if column.kind == "number" { right } else { left }),
@@ -145,6 +145,7 @@
 #let show-table(item) = {
   let lines = item.rows.len() * if item.columns.any(column => column.kind == "prose") { 3 } else { 1 }
   show figure: set block(breakable: lines > if item.name.starts-with("comparison") { 35 } else { 20 })
+  set table.cell(breakable: false)
   show table: set par(justify: false, leading: 0.4em)
   figure(fitted-table(item), kind: table, caption: caption(item))
 }
