@@ -78,7 +78,7 @@ def _roads(random: Generator, size: int) -> Drawing:
     image = _paint(
         np.array([0.33, 0.43, 0.25]), np.clip(0.4 * _field(random, size, 7), 0, 1), (0.55, 0.5, 0.36)
     )
-    image = _paint(image, _blur(road, 0.6), (0.62, 0.61, 0.6))
+    image = _paint(image, _blur(road, 0.6) * _visibility(random, size, faint=0.2), (0.62, 0.61, 0.6))
     roofs = np.zeros((size, size), np.uint8)
     for row, column in _places(random, size, 260, _blur(road, 2.5) < 0.06):
         corners = cv2.boxPoints(

@@ -6,9 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from topotrial.steps.attempts import failure
-from topotrial.steps.score import SCORES_FILE
 from topotrial.study.plan import Entry, Plan
-from topotrial.study.run_folder import RunFolder, read_versioned
+from topotrial.study.run_folder import SCORES_FILE, RunFolder, read_versioned
 from topotrial.study.scores import SCORES
 from topotrial.study.workspace import DONE, RUNS
 

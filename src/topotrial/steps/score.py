@@ -14,11 +14,9 @@ from topotrial.metrics.pooling import aggregate
 from topotrial.steps.attempts import attempt
 from topotrial.steps.inputs import split_of
 from topotrial.study.plan import Plan, Run, Scoring
-from topotrial.study.run_folder import RunFolder, read_versioned, write_versioned
+from topotrial.study.run_folder import SCORES_FILE, RunFolder, read_versioned, write_versioned
 from topotrial.study.scores import SCORES
 from topotrial.study.workspace import DONE, RUNS
-
-SCORES_FILE = "scores.json"
 
 
 @dataclass(frozen=True)

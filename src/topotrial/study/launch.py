@@ -9,6 +9,7 @@ from topotrial.study.datasets import sources_changed
 from topotrial.study.expand import make_plan
 from topotrial.study.gpus import visible_gpus
 from topotrial.study.plan import Launch, Plan
+from topotrial.study.run_folder import SCORES_FILE
 from topotrial.study.workspace import DONE, RESULTS, RUNS
 
 
@@ -28,18 +29,28 @@ def withdraw_stale_markers(plan: Plan) -> None:
     Each marker holds the key of what its job was given. Judging by that, and not by file times or
     ``.snakemake/``, lets a folder be moved, copied or cleaned without any training being repeated.
     """
-    fingerprints = {}
+    pixels = {}
     for data, dataset in plan.datasets.items():
         marker = plan.preparation(data) / DONE
         if marker.exists() and sources_changed(dataset, plan.data_folder, plan.prepared(data)):
             marker.unlink(missing_ok=True)
-        fingerprints[data] = _key(marker)
+        pixels[data] = _key(marker)
     for name, study in plan.studies.items():
-        _withdraw_unless(study.key, RESULTS / name / DONE)
+        current = True
         for entry in study.entries:
-            if fingerprint := fingerprints[plan.runs[entry.run].data]:
-                _withdraw_unless(fingerprint, RUNS / entry.run / DONE)
-                _withdraw_unless(fingerprint, entry.scores / DONE)
+            run = plan.runs[entry.run]
+            trained = not run.recipe or _stands(RUNS / entry.run, "manifest.json", pixels[run.data])
+            current &= _stands(entry.scores, SCORES_FILE, pixels[run.data] if trained else None)
+        _stands(RESULTS / name, "scores.csv", study.key if current else None)
+
+
+def _stands(folder: Path, result: str, key: str | None) -> bool:
+    """Whether a folder's job was done for ``key`` and its result is still there. If not, its marker goes."""
+    marker = folder / DONE
+    if key and _key(marker) == key and (folder / result).exists():
+        return True
+    marker.unlink(missing_ok=True)
+    return False
 
 
 def _key(marker: Path) -> str | None:
@@ -47,8 +58,3 @@ def _key(marker: Path) -> str | None:
         return marker.read_text()
     except FileNotFoundError:
         return None
-
-
-def _withdraw_unless(key: str, marker: Path) -> None:
-    if _key(marker) not in (None, key):
-        marker.unlink(missing_ok=True)

@@ -9,6 +9,7 @@ from topotrial.errors import UserError
 from topotrial.files import read_json, write_json
 
 FORMAT = 1
+SCORES_FILE = "scores.json"
 _WHOLE = ("manifest.json", "history.json", "weights.safetensors", "predictions")
 
 
