@@ -12,9 +12,9 @@ include: "workflow/rules/score.smk"
 include: "workflow/rules/report.smk"
 
 
+# All jobs are listed, or a finished report would hide an unfinished one.
 rule all:
     default_target: True
-    """Every report of the study. All jobs are listed, or a finished report would hide an unfinished one."""
     input:
         [PLAN.preparation(data) / DONE for data in PLAN.datasets],
         [RUNS / name / DONE for name, run in PLAN.runs.items() if run.recipe],

@@ -1,5 +1,6 @@
 """The `topotrial` command. Subcommands import what they need as they run, so `--help` is instant."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -36,7 +37,7 @@ def run(
         Argument(metavar="[STUDY] [SNAKEMAKE OPTIONS]", help="A study's name or YAML; the demo by default."),
     ] = None,
     cores: Annotated[
-        int | None, Option("--cores", min=1, help="CPU cores to use.", show_default="all")
+        int | None, Option("--cores", "-c", min=1, help="CPU cores to use.", show_default="all")
     ] = None,
     data: Data = None,
     device: Device = "auto",
@@ -84,12 +85,7 @@ def run(
         flags += ["--profile", profile if Path(profile).is_dir() or not shipped.is_dir() else str(shipped)]
     if cores or not profile:
         flags += ["--cores", str(cores or ALL_CORES)]
-    if "--config" not in flags:
-        flags.append("--config")
-    # Snakemake keeps only the last --config, so ours join any that the user gave.
-    place = flags.index("--config") + 1
-    config = _given(study=study or "demo", data=data, device=device, rehearse=rehearse)
-    flags[place:place] = [f"{key}={value}" for key, value in config.items()]
+    flags = _with_config(flags, _given(study=study, data=data, device=device, rehearse=rehearse))
     os.execv(
         sys.executable, [sys.executable, "-P", "-m", "snakemake", "-s", str(SHIPPED / "Snakefile"), *flags]
     )
@@ -165,6 +161,19 @@ def score(
     if out:
         write_table(out, rows)
         print(f"Wrote {out}")
+
+
+def _with_config(flags: list[str], config: dict[str, Any]) -> list[str]:
+    """Snakemake keeps only the last --config, so ours join the user's. It reads values as YAML."""
+    words = [
+        word for flag in flags for word in (flag.split("=", 1) if flag.startswith("--config=") else [flag])
+    ]
+    place = max((at for at, word in enumerate(words) if word in ("--config", "-C")), default=None)
+    # The spaces keep Snakemake from stripping the quotes.
+    ours = [f"{key}= {json.dumps(str(value), ensure_ascii=False)} " for key, value in config.items()]
+    if place is None:
+        return [*words, "--config", *ours] if ours else words
+    return [*words[: place + 1], *ours, *words[place + 1 :]]
 
 
 def _given(**options: Any) -> dict[str, Any]:

@@ -47,16 +47,22 @@ def test_mistakes_get_one_line(reference, message, tmp_path, folders):
 
 def test_identity_follows_pixels_not_places_or_titles(tmp_path, folders):
     shutil.copytree(tmp_path, moved := tmp_path / "moved")
-    identity = load_dataset(MINE, tmp_path, "").identity()
-    assert load_dataset(MINE | {"title": "Mine", "credit": "Me"}, moved, "").identity() == identity
-    assert load_dataset(MINE | {"thicken": 1}, tmp_path, "").identity() != identity
+    identity = load_dataset(MINE, tmp_path, "").identity(tmp_path / "data")
+    assert (
+        load_dataset(MINE | {"title": "Mine", "credit": "Me"}, moved, "").identity(tmp_path / "data")
+        == identity
+    )
+    assert load_dataset(MINE | {"thicken": 1}, tmp_path, "").identity(tmp_path / "data") != identity
 
 
 def test_each_path_is_relative_to_where_it_was_written(tmp_path, folders):
     (tmp_path / "sets").mkdir()
     (tmp_path / "sets/mine.yaml").write_text("kind: objects\nimages: ..\\images\nlabels: nowhere")
     dataset = load_dataset("sets/mine.yaml", tmp_path, "study.yaml", {"labels": "labels"})
-    assert (dataset.name, len(dataset.source_files(tmp_path))) == ("mine", 12)
+    assert (dataset.name, [len(dataset.files(key, tmp_path)) for key in ("images", "labels")]) == (
+        "mine",
+        [6, 6],
+    )
 
 
 def test_only_changed_bytes_count_as_a_change(tmp_path, folders, load, save, noise):

@@ -155,7 +155,7 @@ def test_a_copy_is_used_where_it_lies(tmp_path, archives, fetch):
     assert_right("mass_roads", fetch("mass_roads", local_copy="mine"))
     (tmp_path / "renamed.h5").write_bytes(stand_ins.iron_file(PIXELS["iron"]))
     assert_right("iron", fetch("iron", local_copy="renamed.h5"))
-    assert not (tmp_path / "data").exists()
+    assert [path.name for path in (tmp_path / "data").iterdir()] == ["checksums.json"]
     assert_right("glas", fetch("glas", local_copy=str(archives / stand_ins.ARCHIVES["glas"])))
     with pytest.raises(UserError, match=r"local_copy: .* does not hold"):
         fetch("snemi3d", local_copy="mine")

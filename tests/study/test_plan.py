@@ -166,3 +166,22 @@ def test_planning_imports_nothing_heavy():
         "print(*{'torch', 'numba', 'pandas', 'numpy'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip() == b""
+
+
+def test_datasets_that_are_declared_alike_differ_by_their_files(plan, tmp_path):
+    for organ in ("liver", "lung"):
+        (tmp_path / organ).mkdir()
+        (tmp_path / organ / "a.png").write_text(organ)
+        (tmp_path / organ / "my.yaml").write_text(
+            "methods: [ce]\ndatasets: [{kind: objects, images: ., labels: .}]"
+        )
+    liver, lung = plan(study="liver/my.yaml"), plan(study="lung/my.yaml")
+    assert liver.runs.keys().isdisjoint(lung.runs)
+    assert liver.datasets.keys().isdisjoint(lung.datasets)
+
+
+def test_the_gap_counts_under_an_official_split_too(plan):
+    study = "methods: [ce]\ndatasets: [glas]\nfolds: "
+    assert (
+        plan(study + "{gap: 0}").runs.keys() != plan(study + "3").runs.keys() == plan(study + "5").runs.keys()
+    )

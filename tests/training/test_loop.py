@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from tests.workflow.project import LOSS
+from topotrial.data.splits import Split
 from topotrial.errors import UserError
 from topotrial.files import read_json
 from topotrial.report.folder import load_folder
@@ -25,6 +26,12 @@ def finish(plan):
         train_run(plan, run, threads=1)
         score_run(plan, run, *plan.scorings)
     return collect(plan, "study")
+
+
+def in_precision(made, dtype):
+    return Trainer(
+        made.run, made.crops.data, Split(made.crops.indices, [], []), Device(made.device.type, dtype, 1)
+    )
 
 
 def run_loop(made, tmp_path, validate=lambda: 0.0, choose_weights=False):
@@ -57,8 +64,7 @@ def test_a_network_learns_and_a_term_starts_on_time(planned, device):
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
 def test_mixed_precision_follows_full_precision(trainer, tmp_path, device, dtype):
     full = trainer(device=device)
-    parts = full.run, full.crops.data, type("Split", (), {"train": full.crops.indices})
-    mixed = Trainer(*parts, Device(device, dtype, 1))
+    mixed = in_precision(full, dtype)
     expected, found = (
         [value for _, term, value in run_loop(t, tmp_path).history if term == "ce"] for t in (full, mixed)
     )
@@ -127,3 +133,19 @@ def test_training_does_not_change_without_its_version(trainer, tmp_path, setting
     history = run_loop(trainer(training=settings), tmp_path).history
     totals = [value for _, term, value in history if term == "total"]
     assert (versions.TRAINING, totals[-1]) == (1, pytest.approx(last_loss, rel=1e-3))
+
+
+def test_a_checkpoint_moves_between_precisions_and_a_damaged_one_is_ignored(trainer, tmp_path, device):
+    full, checkpoints = trainer(device=device), Checkpoints(tmp_path / "c.pt", "", 0)
+    train(full, lambda: 0.0, checkpoints, print, choose_weights=False)
+    assert checkpoints.resume(in_precision(full, torch.float16)).step == 10
+    checkpoints.path.write_bytes(checkpoints.path.read_bytes()[:100])
+    assert checkpoints.resume(full).step == 0
+
+
+def test_an_overflow_in_the_first_step_leaves_no_trace(trainer, device):
+    made = in_precision(trainer(training={"optimizer": "sgd"}, device=device), torch.float16)
+    batch = next(made.crops.on_device(range(1), made.device))
+    made.scaler = torch.amp.GradScaler(device, init_scale=2.0**60)
+    made.step(0, batch)
+    assert not any(state.get("momentum_buffer") is not None for state in made.optimizer.state.values())

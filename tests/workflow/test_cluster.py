@@ -68,3 +68,12 @@ def test_a_study_on_the_cluster_equals_a_local_one_and_survives_a_killed_job(pro
     )
     assert {job["NumTasks"] for job in jobs} == {"1"}
     assert not any("NtasksPerTRES" in job for job in jobs)
+
+
+def test_by_default_a_cluster_job_is_promised_a_gpu(tmp_path):
+    """The stand-in GPUs cannot compute, so the job must get as far as finding that out."""
+    project = study(tmp_path, ["ce"])
+    flags = ["--profile", SHIPPED / "workflow/profiles/slurm", *IMPATIENT, *FLAGS["slurm"]]
+    project.snakemake(*flags, succeeds=False)
+    assert "promised a GPU" in project.table("runs").reason.item()
+    assert [job["CPUs/Task"] for job in submitted(project)] == ["8"]

@@ -9,6 +9,7 @@ import yaml
 
 from tests.workflow.project import TINY, Project
 from topotrial.report.folder import read_table
+from topotrial.study.plan import Plan
 
 TRAINING = TINY["training"] | {"steps": 60, "batch": 4}
 
@@ -98,6 +99,16 @@ def test_check_audits_tries_each_loss_and_trains_nothing(tmp_path):
 def test_help_and_scoring_do_not_import_torch(tmp_path):
     (tmp_path / "imports.py").write_text(
         "import sys, topotrial.cli\nassert 'numpy' not in sys.modules\n"
-        "import topotrial.steps.score_files, topotrial.steps.score, topotrial.steps.reports\nprint('torch' in sys.modules)"
+        "import topotrial.steps.score_files, topotrial.steps.score, topotrial.steps.reports\n"
+        "print('torch' in sys.modules)"
     )
     assert Project(tmp_path).python("imports").strip() == "False"
+
+
+def test_awkward_names_and_short_options_reach_snakemake(tmp_path):
+    project = Project.create(tmp_path)
+    project.write_study("trial #2 é", methods=["ce"])
+    project.topotrial("run", "trial #2 é.yaml", "--data", "disk: #2", "-c", 1, "-n", "-C", "rehearse=true")
+    launch = Plan.thaw(*tmp_path.glob("results/plans/*.json")).launch
+    assert (launch.study, launch.data, launch.rehearse) == ("trial #2 é.yaml", "disk: #2", True)
+    assert "braces" in project.topotrial("run", "--data", "a{b}", succeeds=False)

@@ -11,6 +11,7 @@ import pytest
 from tests.workflow.project import Project
 from topotrial.files import SHIPPED
 from topotrial.study.gpus import lease, visible_gpus
+from topotrial.study.plan import Plan
 
 # Stands in for every step: leases as training does, and notes what it saw and when.
 STUB = """import json, os, sys, time
@@ -89,3 +90,10 @@ def test_a_job_that_was_promised_a_gpu_fails_without_one(tmp_path):
     project.write_study(methods=["ce"])
     project.snakemake(succeeds=False, env={"CUDA_VISIBLE_DEVICES": "99"})
     assert "promised a GPU" in project.table("runs").reason.item()
+
+
+def test_a_limit_on_jobs_does_not_make_a_workstation_a_cluster(tmp_path):
+    project = Project.create(tmp_path)
+    project.write_study(methods=["ce"])
+    project.snakemake("--dry-run", "--jobs", 2)
+    assert Plan.thaw(*tmp_path.glob("results/plans/*.json")).launch.device == "cpu"

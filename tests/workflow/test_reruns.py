@@ -6,8 +6,8 @@ import imageio.v3 as iio
 import numpy as np
 import pytest
 
-from tests.workflow.project import Project
-from topotrial.files import read_json
+from tests.workflow.project import TINY, Project
+from topotrial.study.run_folder import RunFolder
 
 
 @pytest.fixture(scope="module")
@@ -90,24 +90,51 @@ def test_two_studies_share_a_run_whatever_they_call_it(project):
     assert project.planned(study="other.yaml")[0] == ["dice"]
 
 
-def test_a_changed_label_trains_again_and_keeps_the_old_run(project):
-    project.write_study(methods=["ce"])
-    before = project.table("runs").set_index("method").loc["ce"]
+def test_a_changed_label_trains_again_and_its_return_does_not(project):
     label = next((project.path / "labels").iterdir())
+    original = label.read_bytes()
     iio.imwrite(label, iio.imread(label).T)
-    project.snakemake()
-    after = project.table("runs").set_index("method").loc["ce"]
-    assert (after.run, after.status) == (before.run, "finished")
-    assert after.fingerprint != before.fingerprint
-    old = project.path / "results/runs" / before.run / "superseded" / before.fingerprint
-    assert read_json(old / "manifest.json")["fingerprint"] == before.fingerprint
-    # These were trained on the old pixels too, and no job has told them so.
-    project.write_study(methods=["ce", "skea_topo", "mine"])
-    assert project.planned()[0] == ["mine", "skea_topo"]
+    assert project.planned()[0] == ["ce", "mine", "skea_topo"]
+    label.write_bytes(original)
+    assert project.planned()[0] == []
 
-    iio.imwrite(label, iio.imread(label).T)
-    assert "12 steps" not in project.snakemake()
-    assert project.table("runs").set_index("method").loc["ce"].equals(before)
+
+def test_moving_the_images_trains_nothing(project, tmp_path):
+    moved = {
+        key: str((project.path / key).rename(tmp_path / f"other {key}")) + "/" for key in ("images", "labels")
+    }
+    project.write_study(methods=["ce", "skea_topo", "mine"], datasets=[TINY["datasets"][0] | moved])
+    assert project.planned()[0] == []
+
+
+def test_other_groups_train_again_and_the_old_run_is_kept_for_their_return(project):
+    def run_with(patients):
+        rows = "".join(f"grains_{index:03},{patient}\n" for index, patient in enumerate(patients))
+        (project.path / "groups.csv").write_text(f"image,patient\n{rows}")
+        return "12 steps in" in project.snakemake(), project.table("runs").iloc[0]
+
+    project.write_study(methods=["ce"], datasets=[TINY["datasets"][0] | {"groups": "groups.csv"}])
+    (_, first), (trained, second) = run_with("aabbccdd"), run_with("abcdabcd")
+    assert trained
+    assert (second.run, second.status) == (first.run, "finished")
+    folder = RunFolder(project.path / "results/runs" / first.run)
+    assert (
+        folder.trained_on(first.fingerprint).manifest()["fingerprint"]
+        == first.fingerprint
+        != second.fingerprint
+    )
+
+    trained, third = run_with("aabbccdd")
+    assert not trained
+    assert third.equals(first)
+
+
+def test_a_dataset_that_goes_missing_does_not_cost_the_finished_report(project):
+    results = [project.path / "results/trial/scores.csv", project.path / "reports/trial.pdf"]
+    before = [file.read_bytes() for file in results]
+    next((project.path / "images").iterdir()).write_text("damaged")
+    assert "earlier tables and report are kept" in project.snakemake(succeeds=False)
+    assert [file.read_bytes() for file in results] == before
 
 
 def test_emptying_a_runs_folder_trains_it_again(project):

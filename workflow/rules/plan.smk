@@ -5,18 +5,23 @@ import shlex
 import sys
 from pathlib import Path
 
+from snakemake.cli import parse_args
+
 from topotrial.errors import UserError
 from topotrial.study import resources as needs
 from topotrial.study.launch import plan_launch, withdraw_stale_markers
 from topotrial.study.plan import Plan
 from topotrial.study.workspace import DONE, LOGS, REPORTS, RESULTS, RUNS, pdf_of
 
-# Only a cluster's executor sets a number of nodes.
-ON_CLUSTER = workflow.nodes is not None
+
+def on_cluster():
+    """The executor is not set yet while this is read, so ask the command line and its profile."""
+    return workflow.nodes is not None and parse_args(sys.argv[1:])[1].executor not in (None, "local")
+
 
 if workflow.is_main_process:
     try:
-        PLAN = plan_launch(config, cluster=ON_CLUSTER)
+        PLAN = plan_launch(config, cluster=on_cluster())
     except UserError as error:
         print(f"Error: {error}", file=sys.stderr, flush=True)
         os._exit(1)  # Snakemake would wrap any exception in a traceback.

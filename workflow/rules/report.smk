@@ -17,8 +17,8 @@ rule report:
         "{STEP} report {wildcards.study:q} " + LOGGED
 
 
+# Every PDF again from the tables in results/, training nothing.
 rule reports:
-    """Every PDF again from the tables in results/, training nothing."""
     log:
         LOGS / "reports.log",
     localrule: True

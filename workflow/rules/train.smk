@@ -1,6 +1,6 @@
 # Train and predict in one job, which is the only kind that holds a GPU.
 
-THREADS = needs.training_threads(PLAN, None if ON_CLUSTER else workflow.global_resources["_cores"].value)
+THREADS = needs.training_threads(PLAN, workflow.global_resources["_cores"].value)
 
 
 # `gpu` is what a cluster is asked for. `gpu_slot` limits local trainings to this machine's devices; its

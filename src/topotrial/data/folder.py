@@ -14,7 +14,7 @@ from topotrial.data.pairing import Pair, pair_files
 from topotrial.data.prepared import Item
 from topotrial.data.reading import Page, TooLarge, describe_size, read_images
 from topotrial.errors import UserError
-from topotrial.study.datasets import IMAGE_SUFFIXES, Dataset, load_dataset, portable_names, stamp
+from topotrial.study.datasets import IMAGE_SUFFIXES, Dataset, load_dataset
 
 #: With this many stacks or more, each stays whole; fewer are cut into blocks.
 _WHOLE_STACKS = 3
@@ -83,13 +83,6 @@ class Folder:
                 f"The labels are read with 'encoding: {style.encoding}' and 'boundary: {style.boundary}'."
             )
         return style
-
-    def stamps(self) -> dict[str, dict[str, Any] | None]:
-        """A stamp for each source file; None for those beyond ``limit``, whose content does not matter."""
-        used = {page.path for entry in self.entries for page in (entry.image, entry.label)}
-        used.update(self.dataset.files("groups", self._data_folder))
-        files = self.dataset.source_files(self._data_folder)
-        return {name: stamp(path) if path in used else None for name, path in portable_names(files).items()}
 
     def _files(self, key: str) -> list[Path]:
         dataset = self.dataset

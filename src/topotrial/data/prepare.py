@@ -41,7 +41,6 @@ def prepare(dataset: Dataset, data_folder: Path, out: Path) -> None:
 def _build(dataset: Dataset, data_folder: Path, draft: Path) -> dict[str, Any]:
     samples: Iterable[Sample]
     notes: list[str] = []
-    sources: dict[str, Any] = {}
     if dataset.generate:
         samples = generate(dataset.generate)
     else:
@@ -50,7 +49,8 @@ def _build(dataset: Dataset, data_folder: Path, draft: Path) -> dict[str, Any]:
 
         download(dataset, data_folder)
         samples = folder = Folder(dataset, data_folder)
-        notes, sources = folder.notes, folder.stamps()
+        notes = folder.notes
+    sources = dataset.source_digests(data_folder)
     items, tallies, layouts, hashes = [], [], [], []
     for index, (item, image, objects) in enumerate(samples):
         objects = objects.astype(np.int16 if objects.max() < 2**15 else np.int32)
@@ -73,7 +73,7 @@ def _build(dataset: Dataset, data_folder: Path, draft: Path) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "fingerprint": digest([dataset.kind, dataset.no_data, records, hashes]),
-        "identity": dataset.identity(),
+        "identity": dataset.identity(data_folder),
         "kind": dataset.kind,
         "dimensions": 2,
         "spacing": [1.0, 1.0],

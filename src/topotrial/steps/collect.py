@@ -149,7 +149,7 @@ def _summary(study: PlannedStudy, scores: pd.DataFrame, chosen: list[Outcome]) -
     """Each score's mean and population deviation over runs, beside how many runs there should have been."""
     kinds = {dataset["name"]: dataset["kind"] for dataset in study.record["datasets"]}
     for (dataset, part, method), rows in scores.groupby(["dataset", "part", "method"], sort=False):
-        runs = [run.to_dict("list") for _, run in rows.groupby(["fold", "seed"])]
+        runs: list[Any] = [run for _, run in rows.groupby(["fold", "seed"])]
         expected = sum(
             (outcome.entry.dataset, outcome.entry.method) == (dataset, method) for outcome in chosen
         )

@@ -9,7 +9,7 @@ from topotrial.data.faults import Faults
 from topotrial.data.labels import find_style, to_ids
 from topotrial.data.pairing import pair_files
 from topotrial.data.prepared import Prepared
-from topotrial.data.reading import read_images
+from topotrial.data.reading import Page, read_images
 from topotrial.errors import UserError
 from topotrial.study.datasets import image_files
 from topotrial.study.plan import External
@@ -19,7 +19,8 @@ def read_predictions(
     external: External, data: Prepared, indices: Sequence[int]
 ) -> Iterator[tuple[int, np.ndarray]]:
     """The predicted objects of each image, found by its name. A shared prefix or suffix is allowed."""
-    faults, pages = Faults(), {}
+    faults = Faults()
+    pages: dict[Path, Page] = {}
     for file in image_files(external.path):
         with faults.collect():
             pages |= {Path("predicted", page.name + file.suffix): page for page in read_images(file)}

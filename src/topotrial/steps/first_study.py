@@ -15,7 +15,7 @@ SHORTLISTS = {
     "boundaries": ["ce_dice", "bce", "cldice", "skea_topo", "topograph", "sdt"],
     "objects": ["ce_dice", "wce", "skea_topo", "dt", "sdt"],
 }
-BUDGETS = {
+BUDGETS: dict[str, dict[str, Any]] = {
     "cpu": {"network": {"width": 16, "depth": 4}, "training": {"steps": 400, "batch": 4, "crop": 128}},
     "cuda": {
         "seeds": 2,

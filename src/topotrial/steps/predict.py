@@ -49,7 +49,10 @@ def predict_pages(
     from topotrial.training.devices import Device
     from topotrial.training.ensemble import Ensemble
 
-    folders = [RunFolder(RUNS / run) for run in trained.run[trained.dataset == dataset]]
+    folders = [
+        RunFolder(RUNS / run).trained_on(record["fingerprint"])
+        for run in trained.run[trained.dataset == dataset]
+    ]
     ensemble = Ensemble(folders, Device.open(device, record["training"]["precision"], threads))
     sweep = dict(zip((means := sweeps.groupby("threshold").value.mean()).index, means, strict=True))
     threshold = best_threshold(sweep, record["primary"], ensemble.codec.default_threshold)

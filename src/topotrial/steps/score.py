@@ -9,6 +9,7 @@ import numpy as np
 from topotrial import metrics, targets
 from topotrial.data.prepared import Prepared
 from topotrial.data.splits import Split
+from topotrial.errors import UserError
 from topotrial.files import atomic, digest, write_text
 from topotrial.metrics.pooling import aggregate
 from topotrial.steps.attempts import attempt
@@ -42,6 +43,8 @@ def score_run(plan: Plan, name: str, scoring: str) -> None:
     with attempt(out):
         data = Prepared(plan.prepared(run.data))
         manifest = folder.manifest()
+        if manifest and manifest["fingerprint"] != data.fingerprint:
+            raise UserError("The dataset's files changed after this run was trained. Launch the study again.")
         made_from = digest([manifest, data.fingerprint])
         if (read_versioned(out / SCORES_FILE) or {}).get("made_from") != made_from:
             judge, split = Judge(data, run.protocol, plan.scorings[scoring]), split_of(plan, run, data)

@@ -1,8 +1,6 @@
 """A dataset as its YAML declares it, and the files that the declaration points at."""
 
 import glob
-import hashlib
-import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -10,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from topotrial.errors import UserError, suggest
 from topotrial.files import SHIPPED, digest, read_json
+from topotrial.study.checksums import files_digest
 from topotrial.study.config import Name, Settings, read_yaml, validate
 
 #: Raised by hand when the same declaration and files would give other pixels or splits.
@@ -202,13 +201,21 @@ class Dataset(Settings):
     def origin(self) -> Literal["generated", "real"]:
         return "generated" if self.generate else "real"
 
-    def identity(self) -> dict[str, Any]:
-        """What shapes the pixels and splits, wherever the project lies."""
+    def identity(self, data_folder: Path) -> dict[str, Any]:
+        """What shapes the pixels and splits. A user's files count by what they hold, not where they lie."""
         content = self.model_dump(mode="json", exclude=_NOT_IDENTITY, exclude_defaults=True)
         if self.generate:
             content |= {"name": "generated", "generate": self.generate.model_dump()}
         elif self.download:
             content["name"] = self.download.folder
+        content |= {
+            key: files_digest(self.files(key, data_folder), data_folder)
+            for key in ("images", "labels")
+            if key in self.anchors
+        }
+        if "groups" in self.anchors:
+            # A table is often saved again unchanged in meaning; a real change shows in the fingerprint.
+            content["groups"] = self.path("groups").name
         return content | {"version": VERSION}
 
     def path(self, key: str) -> Path:
@@ -238,11 +245,10 @@ class Dataset(Settings):
             place = home / getattr(self, key)
         return _matches(place) if key == "groups" else image_files(place)
 
-    def source_files(self, data_folder: Path) -> list[Path]:
-        """The files that exist now and feed this dataset."""
-        return sorted(
-            {path for key in ("images", "labels", "groups") for path in self.files(key, data_folder)}
-        )
+    def source_digests(self, data_folder: Path) -> dict[str, str]:
+        """For each of ``images``, ``labels`` and ``groups`` that has files now, their hash."""
+        files = {key: self.files(key, data_folder) for key in ("images", "labels", "groups")}
+        return {key: files_digest(paths, data_folder) for key, paths in files.items() if paths}
 
     def part_of(self, path: Path) -> str:
         """The part that ``parts`` puts a file in, or ''. The longest prefix wins, then the nearest folder."""
@@ -341,45 +347,14 @@ def _check_path(path: Path, source: str) -> None:
     raise UserError(f"{source}: {path} does not exist. {fix}")
 
 
-def stamp(path: Path) -> dict[str, Any]:
-    """What a manifest keeps of a source file, to notice later that it changed."""
-    status = path.stat()
-    with path.open("rb") as file:
-        checksum = hashlib.file_digest(file, "sha256").hexdigest()
-    return {
-        "size": status.st_size,
-        "modified": status.st_mtime_ns,
-        "inode": status.st_ino,
-        "sha256": checksum,
-    }
-
-
 def sources_changed(dataset: Dataset, data_folder: Path, out: Path) -> bool:
-    """Whether ``out`` must be prepared (again). A file's bytes are read only if its date changed."""
+    """Whether ``out`` must be prepared (again)."""
     if not (out / "manifest.json").is_file():
         return True
     manifest = read_json(out / "manifest.json")
-    if manifest["identity"] != dataset.identity():
+    if manifest["identity"] != dataset.identity(data_folder):
         return True
-    files = dataset.source_files(data_folder)
-    if dataset.download and not dataset.local_copy and not files:
+    sources = dataset.source_digests(data_folder)
+    if dataset.download and not dataset.local_copy and not sources:
         return False  # The download was deleted to free the disk.
-    stamps, named = manifest["sources"], portable_names(files)
-    if stamps.keys() != named.keys():
-        return True
-    return any(_differs(path, known) for name, path in named.items() if (known := stamps[name]))
-
-
-def portable_names(files: list[Path]) -> dict[str, Path]:
-    """Files by their paths from the folder that holds them all, which moving it does not change."""
-    paths = [os.path.abspath(file) for file in files]  # noqa: PTH100 (resolve would follow links)
-    root = os.path.commonpath(paths) if paths else ""
-    return {os.path.relpath(path, root): file for path, file in zip(paths, files, strict=True)}
-
-
-def _differs(path: Path, known: dict[str, Any]) -> bool:
-    status = path.stat()
-    if status.st_size != known["size"]:
-        return True
-    untouched = (status.st_mtime_ns, status.st_ino) == (known["modified"], known.get("inode"))
-    return not untouched and stamp(path)["sha256"] != known["sha256"]
+    return manifest["sources"] != sources

@@ -9,8 +9,9 @@ from typing import Any
 from topotrial.errors import UserError, suggest
 from topotrial.files import digest
 from topotrial.study import scores, versions
+from topotrial.study.checksums import files_digest
 from topotrial.study.config import validate
-from topotrial.study.datasets import Dataset, Folds, image_files, load_dataset, stamp
+from topotrial.study.datasets import Dataset, Folds, image_files, load_dataset
 from topotrial.study.identity import recipe_identity
 from topotrial.study.methods import LEARNING_RATE, Method, load_methods, trial_changes
 from topotrial.study.plan import Entry, Launch, Plan, PlannedStudy, Run, Scoring
@@ -24,6 +25,7 @@ class Arena:
     """One dataset of a study, with the settings that all of its methods share."""
 
     dataset: Dataset
+    identity: dict[str, Any]
     folds: Folds
     network: Network
     training: Training
@@ -33,7 +35,7 @@ class Arena:
 
     @property
     def data(self) -> str:
-        return f"{self.dataset.name}-{digest(self.dataset.identity())}"
+        return f"{self.dataset.name}-{digest(self.identity)}"
 
     @property
     def fold_count(self) -> int:
@@ -74,7 +76,7 @@ def _add_study(plan: Plan, name: str, study: Study, path: Path) -> PlannedStudy:
     for exhibit in study.exhibits:
         _known(exhibit.method_names(), methods, f"{path}: exhibits")
     _known([study.baseline] if study.baseline else [], methods, f"{path}: baseline")
-    arenas = [_arena(entry, study, methods, path, rehearsal) for entry in study.datasets]
+    arenas = [_arena(entry, study, methods, path, plan) for entry in study.datasets]
     refuse_repeats(f"{path}: datasets", [arena.dataset.name for arena in arenas])
     for method in methods.values():
         if isinstance(method.predictions, dict):
@@ -83,13 +85,7 @@ def _add_study(plan: Plan, name: str, study: Study, path: Path) -> PlannedStudy:
     seeds = study.seeds[:1] if rehearsal else study.seeds
     entries = []
     for arena in arenas:
-        other = plan.datasets.setdefault(arena.data, arena.dataset)
-        if other is not arena.dataset and other.source_files(plan.data_folder) != arena.dataset.source_files(
-            plan.data_folder
-        ):
-            raise UserError(
-                f"{path}: another study has other files under the name {other.name!r}. Rename one."
-            )
+        plan.datasets[arena.data] = arena.dataset
         plan.scorings[arena.scoring.name] = arena.scoring
         for method in arena.methods.values():
             entries += _add_runs(plan, study, arena, method, seeds, f"{path}: method {method.name}")
@@ -114,9 +110,7 @@ def _known(names: list[str], known: dict[str, Any], source: str) -> None:
             raise UserError(f"{source}: {name!r} is not in this study. {suggest(name, known)}")
 
 
-def _arena(
-    entry: DatasetEntry, study: Study, methods: dict[str, Method], path: Path, rehearsal: bool
-) -> Arena:
+def _arena(entry: DatasetEntry, study: Study, methods: dict[str, Method], path: Path, plan: Plan) -> Arena:
     if entry.use is None:
         dataset = load_dataset(entry.dataset, path.parent, f"{path}: datasets")
     else:
@@ -141,7 +135,10 @@ def _arena(
         raise UserError(f"{source}: it has no score {primary!r}. {suggest(primary, names)}")
     scoring = Scoring(primary=primary, cleanup=dataset.cleanup, version=scores.VERSION)
     own = _methods_on(dataset.name, entry, study, methods, source)
-    return Arena(dataset, folds, *(rehearsed(*settings) if rehearsal else settings), scoring, own, entry.set)
+    network_and_training = rehearsed(*settings) if plan.launch.rehearse else settings
+    return Arena(
+        dataset, dataset.identity(plan.data_folder), folds, *network_and_training, scoring, own, entry.set
+    )
 
 
 def _methods_on(
@@ -181,13 +178,15 @@ def _add_runs(
     for trial, changes in enumerate(trials):
         recipe, training = method.recipe, arena.training
         identity: dict[str, Any] = {
-            "dataset": dataset.identity(),
+            "dataset": arena.identity,
             "protocol": study.protocol,
-            "folds": None if dataset.official_split else arena.folds.model_dump(),
+            "folds": arena.folds.model_dump(include={"gap"} if dataset.official_split else None),
             "rehearsal": rehearsal,
         }
         if predictions is not None:
-            identity["predictions"] = predictions.model_dump() | {"path": _content_digest(predictions.path)}
+            identity["predictions"] = predictions.model_dump() | {
+                "path": files_digest(image_files(predictions.path), plan.data_folder)
+            }
         elif recipe is not None:
             recipe = recipe.changed({k: v for k, v in changes.items() if k != LEARNING_RATE}, source)
             rate = {"learning_rate": changes.get(LEARNING_RATE, training.learning_rate)}
@@ -216,7 +215,7 @@ def _add_runs(
             kind = re.sub(r"[^\w.+-]+", "_", method.recipe_name)
             name = f"{dataset.name}-{kind}-f{fold}-s{seed}-{digest(run.identity)}"
             plan.runs.setdefault(name, run)
-            place = {
+            place: dict[str, Any] = {
                 "dataset": dataset.name,
                 "method": method.name,
                 "fold": fold,
@@ -225,10 +224,6 @@ def _add_runs(
             }
             entries.append(Entry(**place, changes=changes, run=name, scoring=arena.scoring.name))
     return entries
-
-
-def _content_digest(path: Path) -> str:
-    return digest({file.name: stamp(file)["sha256"] for file in image_files(path)})
 
 
 def _method_record(method: Method) -> dict[str, Any]:

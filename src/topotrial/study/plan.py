@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from topotrial.files import digest, write_text
 from topotrial.study.config import Settings
@@ -25,6 +25,7 @@ class Launch(Settings):
     rehearse: bool = Field(False, description="Shrink the study to five steps on one fold and a few images.")
     data: str = Field(
         default_factory=lambda: os.environ.get("TOPOTRIAL_DATA") or "data",
+        validate_default=True,
         description="The folder of downloads and prepared data. Default: `$TOPOTRIAL_DATA`, else `data`.",
     )
     device: Literal["auto", "cuda", "cpu"] = Field(
@@ -35,6 +36,13 @@ class Launch(Settings):
         None, ge=1, description="Threads of a training. Default: 1 on the CPU, and up to 8 beside a GPU."
     )
     checkpoint_seconds: float = Field(60, ge=0, description="Time between checkpoints.")
+
+    @field_validator("data")
+    @classmethod
+    def _no_wildcards(cls, folder: str) -> str:
+        if "{" in folder or "}" in folder:
+            raise ValueError(f"Snakemake takes the braces in {folder!r} for wildcards. Choose another.")
+        return folder
 
 
 class External(Settings):

@@ -40,6 +40,12 @@ class RunFolder:
         write_versioned(self.path / "manifest.json", manifest)
         self.checkpoint.unlink(missing_ok=True)
 
+    def trained_on(self, fingerprint: str) -> "RunFolder":
+        """This folder or, if other pixels have taken it over since, where the run on these was put."""
+        if (self.manifest() or {}).get("fingerprint") == fingerprint:
+            return self
+        return RunFolder(self.path / "superseded" / fingerprint)
+
     def switch_to(self, fingerprint: str) -> None:
         """Put a run on other pixels under ``superseded/``, and bring back any that was trained on these."""
         shelf = self.path / "superseded"

@@ -3,6 +3,8 @@
 import numpy as np
 from numba import njit, uintp
 
+from topotrial.topology.compiling import kernel
+
 
 def closed_objects(labels: np.ndarray) -> np.ndarray:
     """The pixels covered by some object once each is closed alone with a 4×4 window.
@@ -20,7 +22,7 @@ def closed_objects(labels: np.ndarray) -> np.ndarray:
     return covered
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _cover_gaps(framed: np.ndarray, covered: np.ndarray) -> None:
     """An object covers a pixel if it is in all its windows, so only those in the first and last are tried.
 

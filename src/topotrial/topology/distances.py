@@ -6,18 +6,18 @@ lowest parabola at a pixel names the pixel's nearest source. Ties go to the left
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from topotrial.errors import UserError
 from topotrial.topology.checks import as_mask_like
+from topotrial.topology.compiling import kernel
 from topotrial.topology.images import as_labels, as_mask
 from topotrial.topology.regions import run_end
 
 # The squared distance to a source that does not exist.
 FAR = np.iinfo(np.int32).max
 # A row so far above every image that any real source is nearer.
-_NO_ROW = -(2**20)
+NO_ROW = -(2**20)
 
 
 def squared_distances(sources: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -106,12 +106,12 @@ def _lengths(squared: np.ndarray) -> np.ndarray:
     return np.full(squared.shape, np.inf) if squared[0, 0] == FAR else np.sqrt(squared)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _nearest_in_columns(sources: np.ndarray, offers: np.ndarray) -> None:
     """The row of the nearest source in each pixel's column, by one sweep down and one up."""
     height, width = sources.shape
     for column in range(width):
-        offers[0, column] = 0 if sources[0, column] else _NO_ROW
+        offers[0, column] = 0 if sources[0, column] else NO_ROW
     for row in range(1, height):
         above, here, found = offers[row - 1], offers[row], sources[row]
         for column in range(width):
@@ -124,8 +124,8 @@ def _nearest_in_columns(sources: np.ndarray, offers: np.ndarray) -> None:
             here[column] = other if abs(other - row) < row - own else own
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
-def _lowest_parabolas(
+@kernel(error_model="numpy")
+def lowest_parabolas(
     row: int, offers: np.ndarray, columns: tuple[int, int], pixels: tuple[int, int], work: np.ndarray
 ) -> bool:
     """Set ``work[0, x]`` to the column whose offer is nearest to x, or say that none makes an offer.
@@ -140,7 +140,7 @@ def _lowest_parabolas(
     size = rise = run = last_column = last_level = 0
     for column in range(*columns):
         offer = offers[np.uintp(column)]
-        if offer == _NO_ROW:
+        if offer == NO_ROW:
             continue
         level = column * column + (offer - row) ** 2
         while size > 1 and rise * (column - last_column) >= (level - last_level) * run:
@@ -166,13 +166,13 @@ def _lowest_parabolas(
     return size > 0
 
 
-@njit(nogil=True, cache=True, inline="always")
-def _squared(row: int, x: int, offers: np.ndarray, column: int) -> int:
+@kernel(inline="always")
+def squared_distance(row: int, x: int, offers: np.ndarray, column: int) -> int:
     """The squared distance from (row, x) to the source that ``column`` offers."""
     return (offers[np.uintp(column)] - row) ** 2 + (column - x) ** 2
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _nearest_in_rows(squared: np.ndarray, nearest: np.ndarray) -> None:
     """Turn the columns' offers, which arrive in ``nearest``, into the results."""
     height, width = nearest.shape
@@ -180,14 +180,14 @@ def _nearest_in_rows(squared: np.ndarray, nearest: np.ndarray) -> None:
     for row in range(height):
         for x in range(width):
             offers[x] = nearest[row, x]
-        found = _lowest_parabolas(row, offers, (0, width), (0, width), work)
+        found = lowest_parabolas(row, offers, (0, width), (0, width), work)
         for x in range(width):
             column = work[0, x]
-            squared[row, x] = _squared(row, x, offers, column) if found else FAR
+            squared[row, x] = squared_distance(row, x, offers, column) if found else FAR
             nearest[row, x] = offers[np.uintp(column)] * width + column if found else -1
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _nearest_others_in_columns(ids: np.ndarray, offers: np.ndarray, others: np.ndarray) -> None:
     """The row of the nearest pixel in each column that is not of the object that ``offers`` names.
 
@@ -196,7 +196,7 @@ def _nearest_others_in_columns(ids: np.ndarray, offers: np.ndarray, others: np.n
     height, width = ids.shape
     for upward in range(2):
         last_id = np.zeros(width, np.int32)
-        last, before = np.full(width, _NO_ROW, np.int32), np.full(width, _NO_ROW, np.int32)
+        last, before = np.full(width, NO_ROW, np.int32), np.full(width, NO_ROW, np.int32)
         for step in range(height):
             row = height - 1 - step if upward else step
             for column in range(width):
@@ -211,7 +211,7 @@ def _nearest_others_in_columns(ids: np.ndarray, offers: np.ndarray, others: np.n
                     others[row, column] = other
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _two_nearest_in_rows(ids: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
     """Turn the columns' two offers, which arrive in ``first`` and ``second``, into squared distances.
 
@@ -228,11 +228,11 @@ def _two_nearest_in_rows(ids: np.ndarray, first: np.ndarray, second: np.ndarray)
             offers[x], others[x] = first[row, x], second[row, x]
             owners[x] = ids[max(offers[x], 0), x]
             first[row, x] = second[row, x] = FAR
-        if not _lowest_parabolas(row, offers, (0, width), (0, width), work):
+        if not lowest_parabolas(row, offers, (0, width), (0, width), work):
             continue
         for x in range(width):
             winners[x] = work[0, x]
-            first[row, x] = _squared(row, x, offers, winners[x])
+            first[row, x] = squared_distance(row, x, offers, winners[x])
 
         stop = 0
         while stop < width:
@@ -242,22 +242,22 @@ def _two_nearest_in_rows(ids: np.ndarray, first: np.ndarray, second: np.ndarray)
             columns = (winners[start - 1] if start else 0, winners[stop] + 1 if stop < width else width)
             for column in range(*columns):
                 rivals[column] = others[column] if owners[column] == owner else offers[column]
-            if _lowest_parabolas(row, rivals, columns, (start, stop), work):
+            if lowest_parabolas(row, rivals, columns, (start, stop), work):
                 for x in range(start, stop):
-                    second[row, x] = _squared(row, x, rivals, work[0, x])
+                    second[row, x] = squared_distance(row, x, rivals, work[0, x])
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def _own_offer(listed: np.ndarray, cursors: np.ndarray, ends: np.ndarray, slot: int, row: int) -> int:
     """The slot's source nearest to ``row``. Rows are asked for from the top, so its cursor only advances."""
     cursor, end = cursors[slot], ends[slot]
     while cursor + 1 < end and listed[cursor + 1] - row < row - listed[cursor]:
         cursor += 1
     cursors[slot] = cursor
-    return listed[cursor] if cursor < end else _NO_ROW
+    return listed[cursor] if cursor < end else NO_ROW
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _nearest_own(
     ids: np.ndarray,
     left: np.ndarray,
@@ -291,10 +291,10 @@ def _nearest_own(
                 else:
                     break
                 offers[column] = _own_offer(listed, cursors, ends, first_slots[label] + column, row)
-                at_start = min(at_start, _squared(row, start, offers, column))
-                at_end = min(at_end, _squared(row, stop - 1, offers, column))
+                at_start = min(at_start, squared_distance(row, start, offers, column))
+                at_end = min(at_end, squared_distance(row, stop - 1, offers, column))
 
-            _lowest_parabolas(row, offers, (low, high), (start, stop), work)
+            lowest_parabolas(row, offers, (low, high), (start, stop), work)
             for x in range(start, stop):
-                squared[row, x] = _squared(row, x, offers, work[0, x])
+                squared[row, x] = squared_distance(row, x, offers, work[0, x])
                 nearest[row, x] = offers[work[0, x]] * width + work[0, x]

@@ -5,6 +5,8 @@ import math
 import numpy as np
 from numba import njit, uintp
 
+from topotrial.topology.compiling import kernel
+
 _LEVELS = 1024
 
 
@@ -41,7 +43,7 @@ def discs(seeds: np.ndarray, radii: np.ndarray) -> np.ndarray:
     return labels
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _flood(labels: np.ndarray, levels: np.ndarray, width: int, following: np.ndarray) -> None:
     """Each level's queue is a list linked through ``following``. Pixel 0, in the frame, ends a list."""
     first, last = np.zeros(_LEVELS, np.int32), np.zeros(_LEVELS, np.int32)
@@ -67,7 +69,7 @@ def _enqueue(pixel: int, level: int, first: np.ndarray, last: np.ndarray, follow
     last[uintp(level)], following[uintp(pixel)] = pixel, 0
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _claim_squares(sites: np.ndarray, contenders: np.ndarray, labels: np.ndarray) -> None:
     """Quarter the image until each square has one claimant or none, so large discs cost only their outlines.
 

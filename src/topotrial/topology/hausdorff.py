@@ -4,8 +4,8 @@ import math
 from itertools import chain
 
 import numpy as np
-from numba import njit
 
+from topotrial.topology.compiling import kernel
 from topotrial.topology.shapes import Shapes
 
 
@@ -40,7 +40,7 @@ def least_hausdorff(these: Shapes, which: np.ndarray, those: Shapes) -> np.ndarr
     return least
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _raise_to_directed(
     runs: np.ndarray,
     offsets: np.ndarray,
@@ -56,7 +56,7 @@ def _raise_to_directed(
         squared[k] = _directed(source, target, squared[k])
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _directed(source: np.ndarray, target: np.ndarray, reach: int) -> int:
     """The greatest squared distance from a source pixel to the target, or ``reach`` if that is more.
 
@@ -74,7 +74,7 @@ def _directed(source: np.ndarray, target: np.ndarray, reach: int) -> int:
     return reach
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _run_within(runs: np.ndarray, y: int, x: int, reach: int) -> tuple[int, int]:
     """A run within ``reach`` of (y, x), or else the nearest, and its squared distance. Rows go outwards."""
     top, bottom = runs[0, 0], runs[-1, 0]
@@ -92,7 +92,7 @@ def _run_within(runs: np.ndarray, y: int, x: int, reach: int) -> tuple[int, int]
     return nearest, least
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _first_run_from(runs: np.ndarray, y: int, x: int) -> int:
     """The first run that ends at or after (y, x) in raster order."""
     low, high = 0, len(runs)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numba import njit, uintp
+from numba import uintp
 
-from topotrial.topology.distances import _NO_ROW, FAR, _lowest_parabolas, _squared
+from topotrial.topology.compiling import kernel
+from topotrial.topology.distances import FAR, NO_ROW, lowest_parabolas, squared_distance
 from topotrial.topology.shapes import shapes
 
 _LARGEST_HOLE = 15
@@ -59,7 +60,7 @@ def squared_depths(labels: np.ndarray) -> np.ndarray:
     return squared
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _small_holes(labels: np.ndarray, corner: np.ndarray) -> list[tuple[int, int]]:
     """Each pixel of a small hole, with the object round it.
 
@@ -84,7 +85,7 @@ def _small_holes(labels: np.ndarray, corner: np.ndarray) -> list[tuple[int, int]
     return found
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _flood_hole(labels: np.ndarray, host: int, start: int, hole: np.ndarray) -> int:
     """List the piece outside ``host`` that begins at ``start``; 0 if it is too large or begins earlier."""
     height, width = labels.shape
@@ -105,7 +106,7 @@ def _flood_hole(labels: np.ndarray, host: int, start: int, hole: np.ndarray) -> 
     return size
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _smooth_each(labels: np.ndarray, ids: np.ndarray, boxes: np.ndarray, cores: np.ndarray) -> None:
     """Smoothing never leaves an object's box, so the box and a rim of one pixel stand for the whole image."""
     for index, label in enumerate(ids):
@@ -126,7 +127,7 @@ def _smooth_each(labels: np.ndarray, ids: np.ndarray, boxes: np.ndarray, cores: 
                     row[x] = 0 if row[x] == label and not mask[y, x] else row[x]
 
 
-@njit(nogil=True, cache=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _blur_and_cut(mask: np.ndarray, result: np.ndarray) -> int:
     """Mark where the blurred mask, its edge pixels repeated, is above ½, and count those pixels."""
     height, width = mask.shape
@@ -151,12 +152,12 @@ def _blur_and_cut(mask: np.ndarray, result: np.ndarray) -> int:
     return area
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _exits_in_columns(labels: np.ndarray, offers: np.ndarray) -> None:
     """The nearest row in which each pixel's column leaves its object, by one sweep down and one up."""
     height, width = labels.shape
     for upward in range(2):
-        exits = np.full(width, _NO_ROW, np.int32)
+        exits = np.full(width, NO_ROW, np.int32)
         for step in range(height):
             y = height - 1 - step if upward else step
             passed = np.int32(y if step == 0 else y + 1 if upward else y - 1)
@@ -169,7 +170,7 @@ def _exits_in_columns(labels: np.ndarray, offers: np.ndarray) -> None:
                 offered[x] = old if upward and y - old <= abs(new - y) else new
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _exits_in_rows(labels: np.ndarray, squared: np.ndarray) -> None:
     """Turn the columns' offers into distances. No column beyond the two ends of a run can be nearest."""
     height, width = labels.shape
@@ -187,8 +188,8 @@ def _exits_in_rows(labels: np.ndarray, squared: np.ndarray) -> None:
                 offers[start - 1] = y
             if stop < width:
                 offers[stop] = y
-            found = _lowest_parabolas(
+            found = lowest_parabolas(
                 y, offers, (max(start - 1, 0), min(stop + 1, width)), (start, stop), work
             )
             for x in range(start, stop):
-                squared[y, uintp(x)] = _squared(y, x, offers, work[0, uintp(x)]) if found else FAR
+                squared[y, uintp(x)] = squared_distance(y, x, offers, work[0, uintp(x)]) if found else FAR

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from topotrial.topology.checks import as_mask_like, as_masks
+from topotrial.topology.compiling import kernel
 from topotrial.topology.persistence import HIGHEST, Filtration, as_levels
 from topotrial.topology.regions import components
 
@@ -172,7 +172,7 @@ def _match_in_union(
     return predicted.pixels(bars), matched, true.nodes.size
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _count_shared(labels: np.ndarray, count: int, one: np.ndarray, other: np.ndarray) -> int:
     """How many of the labelled components hold pixels of both masks."""
     holds = np.zeros(count + 1, np.uint8)
@@ -186,7 +186,7 @@ def _count_shared(labels: np.ndarray, count: int, one: np.ndarray, other: np.nda
     return shared
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _last_pixels(labels: np.ndarray, count: int, covered: np.ndarray) -> np.ndarray:
     """The flat index of each labelled component's last pixel that is not covered; 0 if there is none."""
     last = np.zeros(count + 1, np.int64)

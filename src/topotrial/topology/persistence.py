@@ -7,9 +7,9 @@ complement, which has the other connectivity, so one sweep over a grid graph fin
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from topotrial.topology.checks import check_choice
+from topotrial.topology.compiling import kernel
 from topotrial.topology.images import as_image
 from topotrial.topology.union_find import find
 
@@ -148,7 +148,7 @@ def persistence_pairs(image: np.ndarray, connectivity: int = 8) -> tuple[np.ndar
     return components.pixels(components.bars()), holes.pixels(holes.bars())
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _first_links(ages: np.ndarray, down: np.ndarray, right: np.ndarray, width: int) -> np.ndarray:
     """The direction of each node's first edge, if it leads to an older node.
 
@@ -174,7 +174,7 @@ def _first_links(ages: np.ndarray, down: np.ndarray, right: np.ndarray, width: i
     return links
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _last_sides(down: np.ndarray, right: np.ndarray, width: int) -> np.ndarray:
     """The side that enters last, for the face below and right of each node. It closes a cycle."""
     sides = np.full(down.size, _WEST, np.uint8)
@@ -191,7 +191,7 @@ def _last_sides(down: np.ndarray, right: np.ndarray, width: int) -> np.ndarray:
     return sides
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _may_merge(
     links: np.ndarray, sides: np.ndarray, down: np.ndarray, right: np.ndarray, width: int
 ) -> np.ndarray:
@@ -211,7 +211,7 @@ def _may_merge(
     return flags
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _entry_keys(edges: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """Integers that sort edges by falling level, then by number, which they keep in their low half."""
     keys = np.empty(edges.size, np.int64)
@@ -222,7 +222,7 @@ def _entry_keys(edges: np.ndarray, levels: np.ndarray) -> np.ndarray:
     return keys
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _parents(links: np.ndarray, width: int) -> np.ndarray:
     """The union-find forest in which every linked node has already joined its older neighbour."""
     parents = np.empty(links.size, np.uint32)
@@ -233,7 +233,7 @@ def _parents(links: np.ndarray, width: int) -> np.ndarray:
     return parents
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _merge(
     keys: np.ndarray, parents: np.ndarray, ages: np.ndarray, width: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -253,7 +253,7 @@ def _merge(
     return nodes[:count], edges[:count]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _critical_pixels(
     nodes: np.ndarray,
     edges: np.ndarray,

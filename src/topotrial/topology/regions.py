@@ -6,6 +6,7 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from topotrial.topology.checks import as_masks, check_choice
+from topotrial.topology.compiling import kernel
 from topotrial.topology.images import as_ids, as_labels, as_mask
 from topotrial.topology.union_find import union
 
@@ -78,7 +79,7 @@ def grow(mask: ArrayLike, seeds: ArrayLike) -> np.ndarray:
     return reached
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _flood(mask: np.ndarray, seeds: np.ndarray, width: int, reached: np.ndarray) -> None:
     """Mark what can be reached from the seeds, visiting no other pixel's neighbours."""
     stack = np.empty(mask.size, np.uint32)
@@ -110,7 +111,7 @@ def run_end(ids: np.ndarray, row: int, start: int) -> int:
     return stop
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _number_pieces(ids: np.ndarray, reach: int, pieces: np.ndarray, parents: np.ndarray) -> int:
     """Union-find over horizontal runs of one id, each joined to the like runs that it touches above."""
     height, width = ids.shape

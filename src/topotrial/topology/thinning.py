@@ -18,6 +18,7 @@ from numba import njit, uint64, uintp
 from numpy.typing import ArrayLike
 
 from topotrial.topology.checks import check_choice
+from topotrial.topology.compiling import kernel
 from topotrial.topology.images import as_ids, as_labels
 
 _BLOCK = 32
@@ -59,7 +60,7 @@ def skeletonize(labels: ArrayLike, method: Literal["lee", "zhang"] = "lee") -> n
     return skeleton
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _skeletonize(ids: np.ndarray, several: bool, first: int, last: int, skeleton: np.ndarray) -> None:
     """Pack, thin and unpack in one call, so that threads do not queue for the GIL in between."""
     height, width = ids.shape

@@ -4,9 +4,9 @@ from functools import cache
 from itertools import product
 
 import numpy as np
-from numba import njit
 
 from topotrial.topology.checks import as_masks, check_choice
+from topotrial.topology.compiling import kernel
 from topotrial.topology.regions import split_labels
 from topotrial.topology.union_find import find, union
 
@@ -75,18 +75,18 @@ def _diagonal_table(connectivity: int) -> np.ndarray:
     return table
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _link(one: int, other: int) -> int:
     """An unordered pair of pieces as one integer."""
     return int(np.int64(min(one, other)) << 32 | max(one, other))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _ends(link: int) -> tuple[int, int]:
     return link >> 32, link & 0xFFFFFFFF
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _links(
     pieces: np.ndarray, count: int, kinds: np.ndarray, diagonals: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -122,7 +122,7 @@ def _links(
     return piece_kinds, ordinary[:ordinaries], special[:specials]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _merged_regions(kinds: np.ndarray, ordinary: np.ndarray, special: np.ndarray) -> np.ndarray:
     """Each piece's region: ordinary links join wrong pieces of a kind, unless they have a special one too."""
     parents = np.arange(kinds.size, dtype=np.uint32)
@@ -135,7 +135,7 @@ def _merged_regions(kinds: np.ndarray, ordinary: np.ndarray, special: np.ndarray
     return _roots(parents)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _clusters(kinds: np.ndarray, ordinary: np.ndarray, special: np.ndarray, member: int) -> np.ndarray:
     """Each piece's component in the prediction (``member`` is FP) or in the truth (FN), over all links."""
     parents = np.arange(kinds.size, dtype=np.uint32)
@@ -147,14 +147,14 @@ def _clusters(kinds: np.ndarray, ordinary: np.ndarray, special: np.ndarray, memb
     return _roots(parents)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _roots(parents: np.ndarray) -> np.ndarray:
     for node in range(parents.size):
         parents[node] = find(parents, node)
     return parents
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _judge(
     kinds: np.ndarray, ordinary: np.ndarray, regions: np.ndarray, predicted: np.ndarray, true: np.ndarray
 ) -> np.ndarray:

@@ -1,10 +1,11 @@
 """Disjoint sets for kernels: ``parents`` is an unsigned array in which a root is its own parent."""
 
 import numpy as np
-from numba import njit
+
+from topotrial.topology.compiling import kernel
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def find(parents: np.ndarray, node: int) -> int:
     """The root of a node's set. Halves the path on the way."""
     at = np.uint32(node)
@@ -14,7 +15,7 @@ def find(parents: np.ndarray, node: int) -> int:
     return int(at)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def union(parents: np.ndarray, one: int, other: int) -> None:
     """Join two nodes' sets under the lower root."""
     one, other = find(parents, one), find(parents, other)

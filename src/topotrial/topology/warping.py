@@ -4,9 +4,9 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
-from numba import njit
 
 from topotrial.topology.checks import as_masks, check_choice
+from topotrial.topology.compiling import kernel
 from topotrial.topology.distances import squared_distances
 from topotrial.topology.regions import components
 
@@ -103,7 +103,7 @@ def _flip_table(flip_test: FlipTest, connectivity: int) -> np.ndarray:
     return (sides & ~(corners & np.roll(sides, -1, axis=1))).sum(axis=1) == 1
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _heights(mask: np.ndarray) -> np.ndarray:
     """Each pixel's distance to the other class within its column, by one sweep down and one up."""
     height, width = mask.shape
@@ -118,7 +118,7 @@ def _heights(mask: np.ndarray) -> np.ndarray:
     return heights
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _search_rows(mask: np.ndarray, heights: np.ndarray, pixels: np.ndarray, distances: np.ndarray) -> bool:
     """Fill in the pixels' squared distances to the other class, unless that takes too long.
 
@@ -143,7 +143,7 @@ def _search_rows(mask: np.ndarray, heights: np.ndarray, pixels: np.ndarray, dist
     return True
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _flip_in_turn(mask: np.ndarray, pixels: np.ndarray, flippable: np.ndarray) -> None:
     """Flip each pixel whose window, as it stands by then, is in the table.
 

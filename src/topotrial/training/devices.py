@@ -26,7 +26,7 @@ class Device:
         cv2.setNumThreads(1)
         if kind == "cpu" or (kind == "auto" and not torch.cuda.is_available()):
             # Emulated bfloat16 is ten times slower than float32.
-            native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+            native = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
             return cls("cpu", torch.bfloat16 if native and precision == "auto" else torch.float32, threads)
         if not torch.cuda.is_available():
             raise UserError(

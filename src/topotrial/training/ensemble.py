@@ -24,7 +24,7 @@ class Ensemble:
         for folder in folders:
             manifest = folder.manifest()
             if manifest is None or not folder.weights.exists():
-                raise UserError(f"{folder.weights} is gone. Run the study again to train it.")
+                raise UserError(f"There are no weights in {folder.path}. Run the study again to train them.")
             settings = manifest["settings"]
             self.scale = settings["training"]["scale"]
             self.channels, self.dtype = manifest["channels"], np.dtype(manifest["dtype"])

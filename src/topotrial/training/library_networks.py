@@ -1,6 +1,7 @@
 """Networks from segmentation-models-pytorch, which takes seconds to import and so has a module of its own."""
 
 from pathlib import Path
+from typing import Any
 
 import segmentation_models_pytorch as smp
 import torch
@@ -64,7 +65,7 @@ def fetch(settings: Network, folder: Path) -> None:
         save_model(model.encoder, str(draft))
 
 
-def _create(settings: Network, *, download: bool) -> nn.Module:
+def _create(settings: Network, *, download: bool) -> Any:
     encoder = str(settings.encoder)
     if not encoder.startswith("tu-") and encoder not in (known := smp.encoders.get_encoder_names()):
         raise UserError(f"network: there is no encoder {encoder!r}. {suggest(encoder, known)}")

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from pickle import UnpicklingError
 
 import torch
 from torch import Tensor
@@ -28,7 +29,18 @@ class Progress:
     history: list[tuple[int, str, float]] = field(default_factory=list)
     best: tuple[float, int, dict[str, Tensor]] | None = None
     """The lowest validation VI, its step and its weights, where weights are chosen by it."""
+    recent: list[dict[str, Tensor]] = field(default_factory=list)
+    """The terms of the steps since the last record, left on the device so that no step waits for it."""
     diverged: str = ""
+
+    def record_terms(self) -> dict[str, float]:
+        """Move the recent steps' means into the history, unless one shows that training has diverged."""
+        means, self.recent = _means(self.recent), []
+        if broken := [name for name, value in means.items() if not math.isfinite(value)]:
+            self.diverged = f"The term {broken[0]!r} was not finite by step {self.step}."
+        else:
+            self.history += [(self.step, name, value) for name, value in means.items()]
+        return means
 
 
 @dataclass(frozen=True)
@@ -43,13 +55,16 @@ class Checkpoints:
             torch.save(state | {"progress": vars(progress), "fingerprint": self.fingerprint}, draft)
 
     def resume(self, trainer: Trainer) -> Progress:
-        if not self.path.exists():
+        try:
+            state = torch.load(self.path, map_location=trainer.device.type)
+        except (OSError, EOFError, RuntimeError, UnpicklingError):  # None yet, or lost with its node.
             return Progress()
-        state = torch.load(self.path, map_location="cpu")
         if state["fingerprint"] != self.fingerprint:
             return Progress()
         for name, part in trainer.stateful_parts().items():
-            part.load_state_dict(state[name])
+            # Only a GPU that computes in float16 leaves a scaler's state, and the job may have moved.
+            if state[name]:
+                part.load_state_dict(state[name])
         return Progress(**state["progress"])
 
 
@@ -69,50 +84,46 @@ def train(
     progress = checkpoints.resume(trainer)
     if progress.step:
         say(f"resuming after step {progress.step}")
-    steps, recipe = trainer.steps, trainer.run.recipe
-    assert recipe is not None
-    validations = _spread(
-        trainer.run.training.epochs or HISTORY_POINTS if choose_weights else VALIDATIONS, steps
-    )
-    eligible_after = steps * (max(term.start for term in recipe.terms.values()) or PAPER_WARM_UP)
-    pauses = _spread(HISTORY_POINTS, steps) | validations
-    recent: list[dict[str, Tensor]] = []
+    steps, epochs = trainer.steps, trainer.run.training.epochs
+    validations = _spread((epochs or HISTORY_POINTS) if choose_weights else VALIDATIONS, steps)
+    recorded = _spread(HISTORY_POINTS, steps) | validations
     started = saved = said = time.monotonic()
 
     for batch in trainer.crops.on_device(range(progress.step, steps), trainer.device):
-        recent.append(trainer.step(progress.step, batch))
+        progress.recent.append(trainer.step(progress.step, batch))
         progress.step += 1
-        # Only a pause waits for the GPU.
-        if progress.step not in pauses:
+        checkpoint_due = time.monotonic() - saved >= checkpoints.seconds
+        if progress.step not in recorded and not checkpoint_due:
             continue
-        means = _means(recent)
+        trainer.device.synchronise()
         progress.seconds += time.monotonic() - started
-        if broken := [name for name, value in means.items() if not math.isfinite(value)]:
-            progress.diverged = f"The term {broken[0]!r} was not finite by step {progress.step}."
-            return progress
+        if progress.step in recorded:
+            means = progress.record_terms()
+            if progress.diverged:
+                return progress
+            if time.monotonic() - said > 20:
+                say(f"step {progress.step} of {steps}, loss {means['total']:.3f}")
+                said = time.monotonic()
         if progress.step in validations:
-            means["validation"] = score = validate()
-            if (
-                choose_weights
-                and progress.step > eligible_after
-                and (not progress.best or score < progress.best[0])
-            ):
-                weights = {
-                    name: tensor.cpu().clone() for name, tensor in trainer.network.state_dict().items()
-                }
-                progress.best = (score, progress.step, weights)
-        progress.history += [(progress.step, name, value) for name, value in means.items()]
-        if time.monotonic() - said > 20:
-            say(f"step {progress.step} of {steps}, " + ", ".join(f"{k} {v:.3f}" for k, v in means.items()))
-            said = time.monotonic()
-        if time.monotonic() - saved >= checkpoints.seconds:
+            score = validate()
+            progress.history.append((progress.step, "validation", score))
+            if choose_weights:
+                _keep_if_best(trainer, progress, score)
+        if checkpoint_due:
             checkpoints.save(trainer, progress)
             saved = time.monotonic()
-        recent, started = [], time.monotonic()
+        started = time.monotonic()
 
     if progress.best:
         trainer.network.load_state_dict(progress.best[2])
     return progress
+
+
+def _keep_if_best(trainer: Trainer, progress: Progress, score: float) -> None:
+    warm_up = max(term.start for term in trainer.objective.recipe.terms.values()) or PAPER_WARM_UP
+    if progress.step > warm_up * trainer.steps and (not progress.best or score < progress.best[0]):
+        weights = {name: tensor.cpu().clone() for name, tensor in trainer.network.state_dict().items()}
+        progress.best = (score, progress.step, weights)
 
 
 def _spread(count: int, steps: int) -> set[int]:

@@ -94,8 +94,10 @@ def _optimizer(parameters: list[torch.nn.Parameter], settings: Training) -> torc
     shared: dict[str, Any] = {
         "lr": settings.learning_rate,
         "weight_decay": settings.weight_decay,
-        "fused": True,
     }
     if settings.optimizer == "sgd":
-        return torch.optim.SGD(parameters, momentum=0.9, **shared)
-    return (torch.optim.AdamW if settings.optimizer == "adamw" else torch.optim.Adam)(parameters, **shared)
+        # Not fused: if float16 overflows in the first step, fused SGD keeps uninitialised momentum.
+        return torch.optim.SGD(parameters, momentum=0.9, foreach=True, **shared)
+    return (torch.optim.AdamW if settings.optimizer == "adamw" else torch.optim.Adam)(
+        parameters, fused=True, **shared
+    )
