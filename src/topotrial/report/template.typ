@@ -35,7 +35,8 @@
 #let caption(item) = [*#item.title.* #item.caption #text(fill: warning, item.caveats)]
 
 #let paragraph(item) = if item.style == "headline" {
-  block(below: 1em, par(justify: false, text(12pt, style: "italic", item.text)))} else if item.style == "finding" {
+  block(below: 1em, par(justify: false, text(12pt, style: "italic", item.text)))
+} else if item.style == "finding" {
   let line = grid(columns: (5.5em, 1fr), emph(item.lead), par(justify: false, item.text))
   block(spacing: 0.6em, inset: (left: 1.2em), line)
 } else if item.style == "reference" {
@@ -144,7 +145,7 @@
 
 #let show-table(item) = {
   let lines = item.rows.len() * if item.columns.any(column => column.kind == "prose") { 3 } else { 1 }
-  show figure: set block(breakable: lines > if item.name.starts-with("comparison") { 35 } else { 20 })
+  show figure: set block(breakable: lines > 35)
   set table.cell(breakable: false)
   show table: set par(justify: false, leading: 0.4em)
   figure(fitted-table(item), kind: table, caption: caption(item))

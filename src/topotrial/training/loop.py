@@ -81,6 +81,7 @@ def train(
     With ``choose_weights``, the weights with the lowest ``validate()`` are kept, as Liu et al. (2024) did;
     otherwise the last.
     """
+    trainer.try_loss()
     progress = checkpoints.resume(trainer)
     if progress.step:
         say(f"resuming after step {progress.step}")

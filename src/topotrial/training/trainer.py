@@ -47,14 +47,7 @@ class Trainer:
         self.optimizer.param_groups[0]["lr"] = learning_rate(self.run.training, number, self.steps)
         with self.device.autocast():
             logits = self.network(batch.images)
-        parts = self.objective.parts(
-            logits.to(torch.float32).contiguous(),
-            batch.target,
-            ignore=batch.ignore,
-            maps=batch.maps,
-            progress=number / self.steps,
-            class_counts=self.class_counts,
-        )
+        parts = self._parts(self.objective, logits, batch, number)
         self.optimizer.zero_grad()
         self.scaler.scale(torch.stack(list(parts.values())).sum()).backward()
         self.scaler.unscale_(self.optimizer)
@@ -62,6 +55,23 @@ class Trainer:
         self.scaler.step(self.optimizer)
         self.scaler.update()
         return {name: part.detach() for name, part in parts.items()}
+
+    def try_loss(self) -> None:
+        """Run a copy of the whole loss, so that a late term neither fails late nor is timed compiling."""
+        batch = next(self.crops.on_device(range(1), self.device))
+        shape = (len(batch.images), self.codec.channels, *batch.images.shape[1:3])
+        logits = torch.randn(shape, device=self.device.type, requires_grad=True)
+        self._parts(Objective(self.objective.recipe).to(self.device.type), logits, batch, self.steps - 1)
+
+    def _parts(self, objective: Objective, logits: Tensor, batch: CropBatch, step: int) -> dict[str, Tensor]:
+        return objective.parts(
+            logits.to(torch.float32).contiguous(),
+            batch.target,
+            ignore=batch.ignore,
+            maps=batch.maps,
+            progress=step / self.steps,
+            class_counts=self.class_counts,
+        )
 
     def stateful_parts(self) -> dict[str, Any]:
         return {
