@@ -22,3 +22,5 @@ rule all:
         [RESULTS / study / DONE for study in PLAN.studies],
         [pdf_of(RESULTS / study) for study in PLAN.studies],
     localrule: True
+    message:
+        "Everything is done"

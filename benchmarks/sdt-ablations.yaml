@@ -1,5 +1,5 @@
 title: Ablations of the skeleton-aware distance transform
-description: Table 2 of Lin et al. (2023) on GlaS, with the settings of the study `sdt`.
+description: Table 2 of Lin et al. (2023) on GlaS, with the settings of the study sdt.
 extends: sdt
 published: sdt
 baseline: sdt
@@ -7,19 +7,19 @@ methods:
   - {name: sdt, set: {target.readout: argmax}}
   - name: l1
     recipe: sdt
-    title: SDT, L1 loss
+    title: SDT (L1 loss)
     terms: {energy: {loss: EnergyRegressionLoss, options: {norm: l1}}}
     set: {target.head: regression}
   - name: l2
     recipe: sdt
-    title: SDT, L2 loss
+    title: SDT (L2 loss)
     terms: {energy: {loss: EnergyRegressionLoss, options: {norm: l2}}}
     set: {target.head: regression}
-  - {name: alpha_0.6, recipe: sdt, title: "SDT, α = 0.6", set: {target.readout: argmax, target.alpha: 0.6}}
-  - {name: alpha_1.0, recipe: sdt, title: "SDT, α = 1.0", set: {target.readout: argmax, target.alpha: 1.0}}
+  - {name: alpha_0.6, recipe: sdt, title: SDT (α = 0.6), set: {target.readout: argmax, target.alpha: 0.6}}
+  - {name: alpha_1.0, recipe: sdt, title: SDT (α = 1.0), set: {target.readout: argmax, target.alpha: 1.0}}
   - name: partial_skeleton
     recipe: sdt
-    title: SDT, partial skeleton
+    title: SDT (partial skeleton)
     set: {target.readout: argmax, target.local: false}
 exhibits:
   - kind: table

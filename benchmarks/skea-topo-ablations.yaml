@@ -1,5 +1,5 @@
 title: Ablations of Skea-Topo
-description: Table 2 and Fig. 6 of Liu et al. (2024) on SNEMI3D, with the settings of the study `skea-topo`.
+description: Table 2 and Fig. 6 of Liu et al. (2024) on SNEMI3D, with the settings of the study skea-topo.
 extends: skea-topo
 published: skea-topo
 baseline: ce
@@ -19,32 +19,32 @@ methods:
   - {name: without_tt, recipe: skea_topo, title: Skea-Topo w/o tt, set: {bort.tt: false}}
   - {name: without_tt_ff, recipe: skea_topo, title: Skea-Topo w/o tt and ff, set: {bort.tt: false, bort.ff: false}}
 
-  - {name: ce_bort, recipe: ce, title: CE + BoRT, terms: &bort {bort: {loss: BoRTLoss, start: 0.4}}}
-  - {name: dice_bort, recipe: dice, title: Dice + BoRT, terms: *bort}
-  - {name: bce_bort, recipe: bce, title: BCE + BoRT, terms: *bort}
-  - {name: abw_bort, recipe: abw, title: ABW + BoRT, terms: *bort}
-  - {name: dice_wart, recipe: dice, title: Dice + WaRT, terms: *bort, set: {bort.critical: warp}}
+  - {name: ce_bort, recipe: ce, title: CE + BoRT, cite: [liu2024], terms: &bort {bort: {loss: BoRTLoss, start: 0.4}}}
+  - {name: dice_bort, recipe: dice, title: Dice + BoRT, cite: [liu2024], terms: *bort}
+  - {name: bce_bort, recipe: bce, title: BCE + BoRT, cite: [liu2024], terms: *bort}
+  - {name: abw_bort, recipe: abw, title: ABW + BoRT, cite: [liu2024], terms: *bort}
+  - {name: dice_wart, recipe: dice, title: Dice + WaRT, cite: [liu2024], terms: *bort, set: {bort.critical: warp}}
 
   # Names count epochs out of 50; d2_start20 would be skea_topo itself.
-  - {name: d0_start0, recipe: skea_topo, title: "d_iter 0, BoRT after 0", set: {skeaw.d_iter: 0, bort.start: 0.0}}
-  - {name: d0_start10, recipe: skea_topo, title: "d_iter 0, BoRT after 10", set: {skeaw.d_iter: 0, bort.start: 0.2}}
-  - {name: d0_start20, recipe: skea_topo, title: "d_iter 0, BoRT after 20", set: {skeaw.d_iter: 0, bort.start: 0.4}}
-  - {name: d0_start30, recipe: skea_topo, title: "d_iter 0, BoRT after 30", set: {skeaw.d_iter: 0, bort.start: 0.6}}
-  - {name: d0_start40, recipe: skea_topo, title: "d_iter 0, BoRT after 40", set: {skeaw.d_iter: 0, bort.start: 0.8}}
-  - {name: d1_start0, recipe: skea_topo, title: "d_iter 1, BoRT after 0", set: {skeaw.d_iter: 1, bort.start: 0.0}}
-  - {name: d1_start10, recipe: skea_topo, title: "d_iter 1, BoRT after 10", set: {skeaw.d_iter: 1, bort.start: 0.2}}
-  - {name: d1_start20, recipe: skea_topo, title: "d_iter 1, BoRT after 20", set: {skeaw.d_iter: 1, bort.start: 0.4}}
-  - {name: d1_start30, recipe: skea_topo, title: "d_iter 1, BoRT after 30", set: {skeaw.d_iter: 1, bort.start: 0.6}}
-  - {name: d1_start40, recipe: skea_topo, title: "d_iter 1, BoRT after 40", set: {skeaw.d_iter: 1, bort.start: 0.8}}
-  - {name: d2_start0, recipe: skea_topo, title: "d_iter 2, BoRT after 0", set: {skeaw.d_iter: 2, bort.start: 0.0}}
-  - {name: d2_start10, recipe: skea_topo, title: "d_iter 2, BoRT after 10", set: {skeaw.d_iter: 2, bort.start: 0.2}}
-  - {name: d2_start30, recipe: skea_topo, title: "d_iter 2, BoRT after 30", set: {skeaw.d_iter: 2, bort.start: 0.6}}
-  - {name: d2_start40, recipe: skea_topo, title: "d_iter 2, BoRT after 40", set: {skeaw.d_iter: 2, bort.start: 0.8}}
-  - {name: d3_start0, recipe: skea_topo, title: "d_iter 3, BoRT after 0", set: {skeaw.d_iter: 3, bort.start: 0.0}}
-  - {name: d3_start10, recipe: skea_topo, title: "d_iter 3, BoRT after 10", set: {skeaw.d_iter: 3, bort.start: 0.2}}
-  - {name: d3_start20, recipe: skea_topo, title: "d_iter 3, BoRT after 20", set: {skeaw.d_iter: 3, bort.start: 0.4}}
-  - {name: d3_start30, recipe: skea_topo, title: "d_iter 3, BoRT after 30", set: {skeaw.d_iter: 3, bort.start: 0.6}}
-  - {name: d3_start40, recipe: skea_topo, title: "d_iter 3, BoRT after 40", set: {skeaw.d_iter: 3, bort.start: 0.8}}
+  - {name: d0_start0, recipe: skea_topo, title: d_iter 0 / start 0, set: {skeaw.d_iter: 0, bort.start: 0.0}}
+  - {name: d0_start10, recipe: skea_topo, title: d_iter 0 / start 10, set: {skeaw.d_iter: 0, bort.start: 0.2}}
+  - {name: d0_start20, recipe: skea_topo, title: d_iter 0 / start 20, set: {skeaw.d_iter: 0, bort.start: 0.4}}
+  - {name: d0_start30, recipe: skea_topo, title: d_iter 0 / start 30, set: {skeaw.d_iter: 0, bort.start: 0.6}}
+  - {name: d0_start40, recipe: skea_topo, title: d_iter 0 / start 40, set: {skeaw.d_iter: 0, bort.start: 0.8}}
+  - {name: d1_start0, recipe: skea_topo, title: d_iter 1 / start 0, set: {skeaw.d_iter: 1, bort.start: 0.0}}
+  - {name: d1_start10, recipe: skea_topo, title: d_iter 1 / start 10, set: {skeaw.d_iter: 1, bort.start: 0.2}}
+  - {name: d1_start20, recipe: skea_topo, title: d_iter 1 / start 20, set: {skeaw.d_iter: 1, bort.start: 0.4}}
+  - {name: d1_start30, recipe: skea_topo, title: d_iter 1 / start 30, set: {skeaw.d_iter: 1, bort.start: 0.6}}
+  - {name: d1_start40, recipe: skea_topo, title: d_iter 1 / start 40, set: {skeaw.d_iter: 1, bort.start: 0.8}}
+  - {name: d2_start0, recipe: skea_topo, title: d_iter 2 / start 0, set: {skeaw.d_iter: 2, bort.start: 0.0}}
+  - {name: d2_start10, recipe: skea_topo, title: d_iter 2 / start 10, set: {skeaw.d_iter: 2, bort.start: 0.2}}
+  - {name: d2_start30, recipe: skea_topo, title: d_iter 2 / start 30, set: {skeaw.d_iter: 2, bort.start: 0.6}}
+  - {name: d2_start40, recipe: skea_topo, title: d_iter 2 / start 40, set: {skeaw.d_iter: 2, bort.start: 0.8}}
+  - {name: d3_start0, recipe: skea_topo, title: d_iter 3 / start 0, set: {skeaw.d_iter: 3, bort.start: 0.0}}
+  - {name: d3_start10, recipe: skea_topo, title: d_iter 3 / start 10, set: {skeaw.d_iter: 3, bort.start: 0.2}}
+  - {name: d3_start20, recipe: skea_topo, title: d_iter 3 / start 20, set: {skeaw.d_iter: 3, bort.start: 0.4}}
+  - {name: d3_start30, recipe: skea_topo, title: d_iter 3 / start 30, set: {skeaw.d_iter: 3, bort.start: 0.6}}
+  - {name: d3_start40, recipe: skea_topo, title: d_iter 3 / start 40, set: {skeaw.d_iter: 3, bort.start: 0.8}}
 exhibits:
   - kind: table
     title: The parts of BoRT

@@ -185,3 +185,10 @@ def test_the_gap_counts_under_an_official_split_too(plan):
     assert (
         plan(study + "{gap: 0}").runs.keys() != plan(study + "3").runs.keys() == plan(study + "5").runs.keys()
     )
+
+
+def test_a_changed_recipe_is_not_described_as_the_original(plan):
+    methods = plan(with_method("warp, {name: released, recipe: warp, set: {warp.flip_test: released}}"))
+    original, changed = methods.studies["my"].record["methods"]
+    assert "simple points" in original["departs"]
+    assert (changed["summary"], changed["departs"]) == ("Warp with warp.flip_test = released.", "")

@@ -41,6 +41,11 @@ STEP = shlex.join([sys.executable, "-P", "-m", "topotrial.steps", os.environ["TO
 LOGGED = "2>> {log:q} | tee -a {log:q}"
 
 
+def for_clusters(**requests):
+    """Snakemake works these out again for every waiting job each second, and only a cluster needs them."""
+    return requests if PLAN.cluster else {}
+
+
 wildcard_constraints:
     data="[^/]+",
     network="[^/]+",

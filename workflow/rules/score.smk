@@ -18,8 +18,10 @@ rule score:
     log:
         LOGS / "score" / "{run}" / "{scoring}.log",
     resources:
-        mem_mb=lambda wildcards, attempt: 4000 * attempt,
-        runtime=lambda wildcards, attempt: 30 * attempt,
+        **for_clusters(
+            mem_mb=lambda wildcards, attempt: 4000 * attempt,
+            runtime=lambda wildcards, attempt: 30 * attempt,
+        ),
     message:
         "Scoring {wildcards.run}"
     shell:

@@ -29,12 +29,12 @@ rule train:
     priority: 1
     threads: THREADS
     resources:
+        **for_clusters(
+            mem_mb=lambda wildcards, attempt: needs.training_memory_mb(PLAN, wildcards.run, attempt),
+            runtime=lambda wildcards, attempt: needs.training_minutes(PLAN, wildcards.run, THREADS, attempt),
+        ),
         gpu=int(PLAN.launch.device == "cuda"),
         gpu_slot=int(bool(PLAN.gpus)),
-        mem_mb=lambda wildcards, attempt: needs.training_memory_mb(PLAN, wildcards.run, attempt),
-        runtime=lambda wildcards, threads, attempt: needs.training_minutes(
-            PLAN, wildcards.run, threads, attempt
-        ),
     message:
         "Training {wildcards.run}"
     shell:

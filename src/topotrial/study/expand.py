@@ -42,9 +42,9 @@ class Arena:
         return 1 if self.dataset.official_split else self.folds.count
 
 
-def make_plan(launch: Launch, gpus: list[str]) -> Plan:
+def make_plan(launch: Launch, gpus: list[str], *, cluster: bool) -> Plan:
     """Read the launch's study and those it includes. Any mistake in them is raised here, before any job."""
-    plan = Plan(launch=launch, gpus=gpus, datasets={}, runs={}, scorings={}, studies={})
+    plan = Plan(launch=launch, cluster=cluster, gpus=gpus, datasets={}, runs={}, scorings={}, studies={})
     studies = _with_included(find_study(launch.study, Path()), {})
     wanted = {path: study for path, study in studies.items() if study.datasets}
     names = [results_name(path, launch.rehearse) for path in wanted]

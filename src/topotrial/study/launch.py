@@ -20,7 +20,7 @@ def plan_launch(config: dict[str, Any], *, cluster: bool = False) -> Plan:
     if launch.device == "cuda" and not (cluster or gpus):
         raise UserError("device=cuda, but no GPU is visible. Check nvidia-smi and CUDA_VISIBLE_DEVICES.")
     device = "cuda" if launch.device != "cpu" and (cluster or gpus) else "cpu"
-    return make_plan(launch.model_copy(update={"device": device}), gpus)
+    return make_plan(launch.model_copy(update={"device": device}), gpus, cluster=cluster)
 
 
 def withdraw_stale_markers(plan: Plan) -> None:

@@ -60,7 +60,15 @@ def _load(entry: MethodEntry, study_file: Path) -> Method:
     else:
         file = _find_recipe(entry.recipe or entry.name, study_file)
         recipe, recipe_name = read_recipe(file), file.stem
-        recipe = recipe.model_copy(update={"terms": recipe.terms | added})
+        if differences := [f"the term {name}" for name in added] + [
+            f"{k} = {v}" for k, v in entry.set.items()
+        ]:
+            # The recipe's own words may no longer be true.
+            summary = f"{recipe.title} with {', '.join(differences)}."
+            recipe = recipe.model_copy(
+                update={"terms": recipe.terms | added, "summary": summary, "departs": ""}
+            )
+    recipe = recipe.model_copy(update={"cite": [*recipe.cite, *entry.cite]})
     title = entry.title or (recipe.title if entry.name == recipe_name else "") or entry.name
     return Method(entry.name, title, recipe_name, recipe.changed(entry.set, source))
 

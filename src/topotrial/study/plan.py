@@ -116,6 +116,7 @@ class PlannedStudy(Settings):
 
 class Plan(Settings):
     launch: Launch
+    cluster: bool = False
     gpus: list[str]
     """The local devices to lease; none on a cluster, which assigns its own."""
     datasets: dict[str, Dataset]

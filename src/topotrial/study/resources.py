@@ -9,14 +9,13 @@ ASSUMED_IMAGES = 150
 
 
 def training_threads(plan: Plan, cores: int | None) -> int:
-    """A cluster assigns its own GPUs, so the plan has none there."""
     if plan.launch.threads:
         return plan.launch.threads
     if plan.launch.device == "cpu":
         # Separate trainings use cores better than one with many threads, and results then do not
         # depend on how many cores there are.
         return 1
-    return 8 if cores is None or not plan.gpus else max(1, min(8, cores // gpu_slots(plan)))
+    return 8 if plan.cluster or cores is None else max(1, min(8, cores // gpu_slots(plan)))
 
 
 def gpu_slots(plan: Plan) -> int:

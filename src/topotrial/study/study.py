@@ -23,6 +23,7 @@ class MethodEntry(Settings):
     name: Name = Field(description="The method's name in this study.")
     recipe: str | None = Field(None, description="A recipe's name or path. Default: `name`.")
     title: str | None = Field(None, description="The name in tables and figures.")
+    cite: list[str] = Field([], description="References to add to the recipe's.")
     terms: dict[Name, Term] = Field({}, description="Terms to add to the recipe's, or to replace by name.")
     set: dict[str, Any] = Field({}, description="Changes such as `bort.weight: 2` or `target.alpha: 0.6`.")
     predictions: str | dict[str, str] | None = Field(
