@@ -8,9 +8,10 @@ from PIL import Image
 
 from topotrial.data.audit import audit
 from topotrial.data.folder import complete_settings
+from topotrial.data.generate import generate
 from topotrial.data.preview import draw_preview
 from topotrial.errors import UserError
-from topotrial.study.datasets import Folds
+from topotrial.study.datasets import Folds, Generated
 
 
 def test_a_messy_folder(tmp_path, save, noise, grid, load):
@@ -93,7 +94,7 @@ def test_images_and_labels_in_the_same_hdf5_files(tmp_path, noise, grid, load):
 
 def test_settings_are_written_out_from_the_files(tmp_path, folders):
     given = {"images": "images", "labels": "labels"}
-    found = {"kind": "boundaries", "encoding": "mask", "boundary": "white", "stack": False}
+    found = {"kind": "boundaries", "encoding": "mask", "boundary": "white"}
     assert complete_settings(given, tmp_path, "the command line") == given | found
 
 
@@ -138,3 +139,15 @@ def test_the_preview_marks_the_boundary(tmp_path, folders, grid, load):
     draw_preview(load(limit=1)[0], tmp_path / "preview.png")
     orange = (np.array(Image.open(tmp_path / "preview.png")) == (255, 110, 0)).all(axis=2)
     assert orange.sum() / (384 * 307) == pytest.approx(grid.mean(), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("drift", "settings", "stack"), [(1, {}, True), (1, {"stack": False}, False), (64, {}, False)]
+)
+def test_files_that_are_slices_are_kept_in_blocks_unasked(drift, settings, stack, save, load):
+    _, image, objects = next(generate(Generated(pattern="grains", size=600)))
+    for index in range(9):
+        window = np.s_[:64, index * drift : index * drift + 64]
+        save(f"images/{index}.png", image[window][..., 0])
+        save(f"labels/{index}.png", (objects[window] == 0).astype(np.uint8) * 255)
+    assert load(**settings)[0].stack == stack

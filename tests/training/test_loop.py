@@ -1,5 +1,6 @@
 """Whole runs, in one process."""
 
+import imageio.v3 as iio
 import numpy as np
 import pytest
 import torch
@@ -10,6 +11,7 @@ from topotrial.errors import UserError
 from topotrial.files import read_json
 from topotrial.report.folder import load_folder
 from topotrial.steps.collect import collect
+from topotrial.steps.predict import find_pages, predict_pages
 from topotrial.steps.score import score_run
 from topotrial.steps.train import train_run
 from topotrial.study import versions
@@ -149,3 +151,14 @@ def test_an_overflow_in_the_first_step_leaves_no_trace(trainer, device):
     made.scaler = torch.amp.GradScaler(device, init_scale=2.0**60)
     made.step(0, batch)
     assert not any(state.get("momentum_buffer") is not None for state in made.optimizer.state.values())
+
+
+def test_predict_leaves_areas_without_imagery_empty(planned, tmp_path):
+    finish(planned(datasets=[{"use": "grains", "no_data": 0, "generate": {"count": 8, "size": 64}}]))
+    image = np.full((40, 40), 200, np.uint8)
+    image[:, :20] = 0
+    iio.imwrite(tmp_path / "new.png", image)
+    pages = find_pages(tmp_path / "new.png", None, "auto")
+    predict_pages("study", "ce", pages, tmp_path / "out", dataset=None, device="cpu", threads=1)
+    mask, labels = iio.imread(tmp_path / "out/masks/new.png"), iio.imread(tmp_path / "out/labels/new.tif")
+    assert np.array_equal((mask == 0) & (labels == 0), image == 0)

@@ -189,7 +189,7 @@ class Folder:
 
 
 def complete_settings(settings: dict[str, Any], folder: Path, source: str) -> dict[str, Any]:
-    """A dataset's settings with ``kind``, ``encoding``, ``boundary`` and ``stack`` from its files.
+    """A dataset's settings with ``kind``, ``encoding`` and ``boundary`` from its files.
 
     What ``settings`` already says is kept. Paths are relative to ``folder``; ``source`` is for messages.
 
@@ -204,10 +204,8 @@ def complete_settings(settings: dict[str, Any], folder: Path, source: str) -> di
         files.dataset = files.dataset.model_copy(update={"kind": find_kind(files.labels())})
     style = files.style()
     boundary = style.boundary if isinstance(style.boundary, str) else list(style.boundary)
-    stack = any(entry.item.stack for entry in files.entries)
     return settings | {
         "kind": files.dataset.kind,
         "encoding": style.encoding,
         "boundary": boundary,
-        "stack": stack,
     }

@@ -11,6 +11,7 @@ import numpy as np
 from filelock import FileLock
 
 from topotrial.data.generate import generate
+from topotrial.data.likeness import are_slices, sketch
 from topotrial.data.pixels import blank_areas, common_type, conform
 from topotrial.data.prepared import FORMAT, Item, array_path
 from topotrial.files import digest, write_json
@@ -51,7 +52,7 @@ def _build(dataset: Dataset, data_folder: Path, draft: Path) -> dict[str, Any]:
         samples = folder = Folder(dataset, data_folder)
         notes = folder.notes
     sources = dataset.source_digests(data_folder)
-    items, tallies, layouts, hashes = [], [], [], []
+    items, tallies, layouts, hashes, sketches = [], [], [], [], []
     for index, (item, image, objects) in enumerate(samples):
         objects = objects.astype(np.int16 if objects.max() < 2**15 else np.int32)
         blank = blank_areas(image, dataset.no_data) if dataset.no_data else np.zeros(objects.shape, bool)
@@ -62,6 +63,11 @@ def _build(dataset: Dataset, data_folder: Path, draft: Path) -> dict[str, Any]:
         tallies.append(_tally(image, objects, blank))
         layouts.append((image.shape[2], image.dtype))
         hashes.append(_hash(objects))
+        sketches.append(sketch(objects))
+    undeclared = dataset.stack is None and not (dataset.generate or dataset.groups or dataset.official_split)
+    if undeclared and not any(item.stack for item in items) and are_slices(sketches):
+        notes.append("Neighbouring files look alike, so they are read with 'stack: true'.")
+        items = [replace(item, stack=dataset.name) for item in items]
     channels, dtype = max(channels for channels, _ in layouts), common_type(dtype for _, dtype in layouts)
     if odd := [index for index, layout in enumerate(layouts) if layout != (channels, dtype)]:
         notes.append(

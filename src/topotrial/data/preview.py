@@ -10,6 +10,8 @@ from topotrial.data.prepared import Prepared
 from topotrial.files import atomic
 from topotrial.topology import contacts
 
+#: The colour of areas without imagery.
+BLANK = (150, 190, 240)
 _PANEL = 384
 _CAPTION = 18
 
@@ -52,7 +54,7 @@ def marked(plain: np.ndarray, objects: np.ndarray, blank: np.ndarray | None, out
     """A copy of 8-bit RGB pixels with the boundary, or the objects' ``outline``, drawn on."""
     drawn = plain.copy()
     if blank is not None:
-        drawn[blank] = (150, 190, 240)
+        drawn[blank] = BLANK
     if outline:
         drawn[objects == 0] //= 2
     drawn[contacts(objects.astype(np.int32) + 1) if outline else (objects == 0) | contacts(objects)] = (

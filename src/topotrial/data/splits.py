@@ -147,7 +147,8 @@ def _shortage(items: Sequence[Item], dataset: Dataset, folds: Folds) -> str:
     if _in_blocks(items) and not folds.shuffle:
         return (
             f"{len(items)} slices are {lacking} {folds.gap} slices apart."
-            " Add distinct slices, or lower 'gap' or 'count' under 'folds'."
+            " Add distinct slices, lower 'gap' or 'count' under 'folds' or, if they are no slices, set"
+            " 'stack: false'."
         )
     groups = len({item.group for item in items})
     units = f"{len(items)} images"

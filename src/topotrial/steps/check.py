@@ -38,7 +38,7 @@ def check(plan: Plan, cores: int) -> None:
     for data, dataset in plan.datasets.items():
         print(f"\n{dataset.title}", flush=True)
         try:
-            prepare_data(plan, data)
+            prepare_data(plan, data, announce=False)
         except UserError as error:
             print(f"  {error}")
             faults.append(dataset.name)

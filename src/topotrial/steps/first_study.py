@@ -26,7 +26,7 @@ BUDGETS: dict[str, dict[str, Any]] = {
 HEADER = """\
 # Edit this study, then run it with `topotrial run {file}`; finished runs are reused.
 # `kind`, `encoding` and `boundary` say how your labels are read: see that with `topotrial check {file}`.
-# If the files are consecutive slices of one volume, set `stack: true`, so that folds do not leak.
+# If several images come from one patient or specimen, add `groups`, so that folds do not leak.
 """
 
 
@@ -47,6 +47,6 @@ def write_first_study(given: dict[str, Any], device: str) -> Path:
         if not path.exists() or path.read_bytes() == content.encode():
             break
     write_text(path, content)
-    read_as = ", ".join(f"{key}: {dataset[key]}" for key in ("kind", "encoding", "boundary", "stack"))
+    read_as = ", ".join(f"{key}: {dataset[key]}" for key in ("kind", "encoding", "boundary"))
     print(f"Wrote the study {path}. Your files are read with {read_as}.", flush=True)
     return path

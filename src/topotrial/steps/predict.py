@@ -10,7 +10,7 @@ import tifffile
 
 from topotrial import targets, topology
 from topotrial.data.faults import Faults
-from topotrial.data.preview import displayed, marked
+from topotrial.data.preview import BLANK, displayed, marked
 from topotrial.data.reading import Page, read_images
 from topotrial.errors import UserError, suggest
 from topotrial.files import atomic
@@ -64,8 +64,9 @@ def predict_pages(
     for page in pages:
         with faults.collect():
             image = page.image()
-            labels = targets.clean_up(ensemble.objects(image, threshold, str(page)), **record["cleanup"])
-            _write(out, page.name, image, labels, record["kind"])
+            labels, blank = ensemble.objects(image, threshold, str(page))
+            labels = targets.clean_up(labels, **record["cleanup"])
+            _write(out, page.name, image, labels, blank, record["kind"])
             print(f"{page.name}: {np.count_nonzero(np.bincount(labels.ravel())[1:])} objects", flush=True)
     faults.check("These images were left out:")
     print(f"Wrote masks/, labels/ and overlays/ in {out}")
@@ -94,18 +95,18 @@ def find_pages(images: Path, key: str | None, slices: str) -> list[Page]:
     return pages
 
 
-def _write(out: Path, name: str, image: np.ndarray, labels: np.ndarray, kind: str) -> None:
+def _write(out: Path, name: str, image: np.ndarray, labels: np.ndarray, blank: np.ndarray, kind: str) -> None:
     """A mask is white on the boundary or, for separate objects, on the objects."""
     outside = (labels == 0) | topology.contacts(labels)
     out.mkdir(parents=True, exist_ok=True)
     (out / ".predicted").touch()
     with atomic(out / "masks" / f"{name}.png") as draft:
-        iio.imwrite(draft, (outside == (kind == "boundaries")).astype(np.uint8) * 255)
+        iio.imwrite(draft, ((outside == (kind == "boundaries")) & ~blank).astype(np.uint8) * 255)
     with atomic(out / "labels" / f"{name}.tif") as draft:
         tifffile.imwrite(
             draft, labels.astype(np.uint16 if labels.max() < 2**16 else np.int32), compression="zlib"
         )
+    overlay = marked(displayed(image), labels, None, outline=kind == "objects")
+    overlay[blank] = BLANK
     with atomic(out / "overlays" / f"{name}.png") as draft:
-        iio.imwrite(
-            draft, marked(displayed(image), labels, None, outline=kind == "objects"), compress_level=1
-        )
+        iio.imwrite(draft, overlay, compress_level=1)

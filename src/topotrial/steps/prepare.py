@@ -6,8 +6,11 @@ from topotrial.study.plan import Plan
 from topotrial.study.workspace import DONE
 
 
-def prepare_data(plan: Plan, data: str) -> None:
-    """Download or generate a dataset, and check that it can be split as its runs ask."""
+def prepare_data(plan: Plan, data: str, *, announce: bool = True) -> None:
+    """Download or generate a dataset, and check that it can be split as its runs ask.
+
+    ``announce`` prints what was concluded from the files.
+    """
     from topotrial.data.prepare import prepare
     from topotrial.data.prepared import Prepared
     from topotrial.data.splits import split
@@ -16,7 +19,7 @@ def prepare_data(plan: Plan, data: str) -> None:
     with attempt(plan.preparation(data)):
         prepare(dataset, plan.data_folder, folder)
         prepared = Prepared(folder)
-        for note in prepared.notes:
+        for note in prepared.notes if announce else ():
             print(f"{dataset.name}: {note}", flush=True)
         for folds, fold in {(run.folds, run.fold) for run in plan.runs.values() if run.data == data}:
             split(prepared.items, dataset, folds, fold)

@@ -95,7 +95,7 @@ def key_values(pairs: list[str], source: str) -> dict[str, Any]:
     """Settings from a command line.
 
     >>> key_values(["limit=20", "label_names=*_mask", "no_data=[255, 255, 255]"], "--set")
-    {'limit': '20', 'label_names': '*_mask', 'no_data': ['255', '255', '255']}
+    {'limit': '20', 'label_names': '*_mask', 'no_data': [255, 255, 255]}
     """
     settings: dict[str, Any] = {}
     for pair in pairs:
@@ -103,5 +103,9 @@ def key_values(pairs: list[str], source: str) -> dict[str, Any]:
         if not equals:
             raise UserError(f"{source} {pair}: write KEY=VALUE.")
         is_list = value.startswith("[") and value.endswith("]")
-        settings[key] = [item.strip() for item in value[1:-1].split(",")] if is_list else value
+        settings[key] = [_list_item(item.strip()) for item in value[1:-1].split(",")] if is_list else value
     return settings
+
+
+def _list_item(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text

@@ -113,9 +113,10 @@ class Dataset(Settings):
     slices: Literal["auto", "first", "last"] = Field(
         "auto", description="The axis of an HDF5 array that counts slices. `auto`: where clear."
     )
-    stack: bool = Field(
-        False,
-        description="The files are consecutive slices, in order of name. Pages of one file always are.",
+    stack: bool | None = Field(
+        None,
+        description="The files are consecutive slices, in the order of their names. Default: if neighbours'"
+        " labels look alike. Pages of one file always are.",
     )
     limit: int | None = Field(
         None, ge=1, description="Use the first N images; with an official split, the first N of training."

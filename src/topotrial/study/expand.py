@@ -246,9 +246,10 @@ def _method_record(method: Method) -> dict[str, Any]:
 
 def _dataset_record(arena: Arena) -> dict[str, Any]:
     dataset = arena.dataset
-    described = {"name", "kind", "note", "credit", "terms", "cite", "stack", "cleanup"}
+    described = {"name", "kind", "note", "credit", "terms", "cite", "cleanup"}
     return dataset.model_dump(mode="json", include=described) | {
         "title": dataset.title or dataset.name,
+        "stack": bool(dataset.stack),
         "origin": dataset.origin,
         "official_split": dataset.official_split,
         "primary": arena.scoring.primary,

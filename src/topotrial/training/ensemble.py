@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from topotrial import targets
-from topotrial.data.pixels import conform
+from topotrial.data.pixels import blank_areas, conform
 from topotrial.errors import UserError
 from topotrial.study.recipes import Target
 from topotrial.study.run_folder import RunFolder
@@ -27,6 +27,7 @@ class Ensemble:
                 raise UserError(f"There are no weights in {folder.path}. Run the study again to train them.")
             settings = manifest["settings"]
             self.scale = settings["training"]["scale"]
+            self.no_data = settings["dataset"].get("no_data") if settings["protocol"] == "fair" else None
             self.channels, self.dtype = manifest["channels"], np.dtype(manifest["dtype"])
             target = Target(**{key: value for key, value in settings["target"].items() if key != "version"})
             self.codec = targets.codec(target, manifest["kind"], self.scale)
@@ -34,10 +35,13 @@ class Ensemble:
             network.load(folder.weights)
             self.members.append((network.to(device.type), self.codec))
 
-    def objects(self, image: np.ndarray, threshold: float, name: str) -> np.ndarray:
-        """H×W ids from H×W×C pixels. ``name`` is for messages."""
+    def objects(self, image: np.ndarray, threshold: float, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """H×W ids from H×W×C pixels, and the areas without imagery, on which the models never trained."""
         image = conform(image, self.channels, self.dtype, name)
         total = sum(
             predict(network, codec, image, self.device, self.scale) for network, codec in self.members
         )
-        return self.codec.decode(np.divide(total, len(self.members)), threshold)
+        blank = blank_areas(image, self.no_data) if self.no_data else np.zeros(image.shape[:2], bool)
+        labels = self.codec.decode(np.divide(total, len(self.members)), threshold)
+        labels[blank] = 0
+        return labels, blank
