@@ -78,9 +78,11 @@ def main() -> None:
             run = plan.runs[entry.run]
             trainer = Trainer(run, data, split_of(plan, run, data), device)
             crops, seconds = crop_seconds(trainer), seconds_per_step(trainer, arguments.steps)
-            baseline = baseline or seconds
+            # Timed again beside each method, because a machine's speed drifts.
+            baseline = baseline or trainer
+            ratio = seconds / seconds_per_step(baseline, arguments.steps)
             print(
-                f"{entry.method:16}{1e3 * seconds:10.1f}{seconds / baseline:7.2f}{1e3 * crops:14.1f}",
+                f"{entry.method:16}{1e3 * seconds:10.1f}{ratio:7.2f}{1e3 * crops:14.1f}",
                 flush=True,
             )
     sys.exit(failed)

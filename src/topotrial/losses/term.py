@@ -1,9 +1,10 @@
 """What the built-in terms share: checked inputs in one layout, masked means and label maps."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cache, cached_property
 from types import MappingProxyType
 from typing import Any, TypeVar
 
@@ -20,6 +21,8 @@ Number = TypeVar("Number", int, float)
 
 #: The size of both logits of an ignored pixel: enough for a probability of exactly 1 in float32.
 CONFIDENT = 15.0
+#: On fewer pixels, threads lose more time handing the GIL over than they gain.
+_SMALLEST_SHARED = 200 * 200
 
 
 def per_image(function: Callable[..., Result], *arrays: Iterable[Any]) -> list[Result]:
@@ -30,11 +33,28 @@ def per_image(function: Callable[..., Result], *arrays: Iterable[Any]) -> list[R
     """
     calls = list(zip(*arrays, strict=True))
     threads = min(torch.get_num_threads(), len(calls))
-    if threads <= 1:
+    if threads <= 1 or np.size(calls[0][0]) < _SMALLEST_SHARED:
         return [function(*call) for call in calls]
-    # A pool that outlived the call would have no threads in a forked child.
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(lambda call: function(*call), calls))
+    results: list[Any] = [None] * len(calls)
+    waiting = iter(range(len(calls)))
+
+    def work() -> None:
+        for index in waiting:
+            results[index] = function(*calls[index])
+
+    helpers = [_pool(os.getpid()).submit(work) for _ in range(threads - 1)]
+    work()
+    for helper in helpers:
+        # One that has not started has nothing left to do, and may be queued behind the caller itself.
+        if not helper.cancel():
+            helper.result()
+    return results
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a forked child has none of its parent's threads."""
+    return ThreadPoolExecutor(os.cpu_count())
 
 
 class Batch:

@@ -81,8 +81,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UserError(
-            f"{path}{line}: {error.problem}. Indent with spaces, set each key once, and put paths"
-            " and text with : or # in single quotes."
+            f"{path}{line}: {error.problem}. Use plain spaces (no tabs or no-break spaces), set each"
+            " key once, and put paths and text with : or # in single quotes."
         ) from None
     except yaml.YAMLError:
         raise UserError(f"{path}: this is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
