@@ -1,7 +1,5 @@
 """Recipes as modules: their terms' weights and start times, and the checks on what they are given."""
 
-import threading
-
 import numpy as np
 import pytest
 import torch
@@ -9,7 +7,7 @@ from PIL import Image
 
 from topotrial import losses
 from topotrial.errors import UserError
-from topotrial.losses.term import Batch, per_image
+from topotrial.losses.term import Batch
 
 LOGITS = torch.randn(2, 2, 8, 8, generator=torch.Generator().manual_seed(0))
 MASK = torch.eye(8, dtype=torch.bool).expand(2, 8, 8)
@@ -99,14 +97,3 @@ def test_with_a_boolean_target_no_value_is_read_back(name):
     batch = Batch(logits, mask, ignore=mask, class_counts=(9, 1))
     sum(term.compute(batch) for term in losses.build(name).terms.values()).backward()
     assert logits.grad.shape == LOGITS.shape
-
-
-def test_images_run_side_by_side_and_come_back_in_order(monkeypatch):
-    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
-    both_started = threading.Barrier(2, timeout=30)
-
-    def add(first, second):
-        both_started.wait()
-        return first + second
-
-    assert per_image(add, np.arange(4), [10, 20, 30, 40]) == [10, 21, 32, 43]
