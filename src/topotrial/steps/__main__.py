@@ -4,7 +4,9 @@ Progress and the reason for a failure go to the standard output, and tracebacks 
 """
 
 import argparse
+import atexit
 import faulthandler
+import gc
 import os
 import sys
 import traceback
@@ -67,6 +69,10 @@ def main() -> None:
     for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ[variable] = str(arguments.threads)
     faulthandler.enable()
+    # Importing torch makes a million lasting objects, which the collector would scan again and again,
+    # and once more on the way out.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         run_step(Plan.thaw(arguments.plan), arguments.step, arguments.names, arguments.threads)
     except KeyboardInterrupt:
