@@ -1,2 +1,3 @@
+extends: demo
 methods: [ce_dice, cldice, my_loss]
 datasets: [neurites]
