@@ -16,7 +16,10 @@ SHORTLISTS = {
     "objects": ["ce_dice", "wce", "skea_topo", "dt", "sdt"],
 }
 BUDGETS: dict[str, dict[str, Any]] = {
-    "cpu": {"network": {"width": 16, "depth": 4}, "training": {"steps": 400, "batch": 4, "crop": 128}},
+    "cpu": {
+        "network": {"width": 8, "depth": 4},
+        "training": {"steps": 600, "batch": 4, "crop": 96, "learning_rate": 0.005},
+    },
     "cuda": {
         "seeds": 2,
         "network": {"width": 32, "depth": 5},
