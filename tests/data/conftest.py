@@ -4,7 +4,7 @@ from PIL import Image
 
 from topotrial.data.prepare import prepare
 from topotrial.data.prepared import Prepared
-from topotrial.study.datasets import load_dataset
+from topotrial.study.dataset_loading import load_dataset
 
 
 @pytest.fixture

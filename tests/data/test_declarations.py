@@ -8,7 +8,8 @@ import pytest
 from topotrial.errors import UserError
 from topotrial.files import SHIPPED
 from topotrial.study.config import read_yaml
-from topotrial.study.datasets import Dataset, dataset_files, load_dataset, sources_changed
+from topotrial.study.dataset_loading import dataset_files, load_dataset
+from topotrial.study.datasets import Dataset, sources_changed
 
 MINE = {"kind": "boundaries", "images": "images", "labels": "labels"}
 

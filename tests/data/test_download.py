@@ -12,7 +12,8 @@ from topotrial.data.prepare import prepare
 from topotrial.data.prepared import Prepared
 from topotrial.data.splits import all_splits
 from topotrial.errors import UserError
-from topotrial.study.datasets import Folds, load_dataset
+from topotrial.study.dataset_loading import load_dataset
+from topotrial.study.datasets import Folds
 
 PIXELS = {name: stand_ins.generated_pixels(name, 12, 48) for name in stand_ins.PATTERNS}
 MASKS = {

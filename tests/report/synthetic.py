@@ -12,7 +12,7 @@ from topotrial.data.prepare import prepare
 from topotrial.data.prepared import Prepared
 from topotrial.files import write_json
 from topotrial.report.folder import FORMAT, write_table
-from topotrial.study.datasets import load_dataset
+from topotrial.study.dataset_loading import load_dataset
 from topotrial.study.recipes import Target
 from topotrial.study.scores import SCORES, primary_score, score_names
 from topotrial.study.settings import Network, Training

@@ -14,7 +14,8 @@ from topotrial.data.pairing import Pair, pair_files
 from topotrial.data.prepared import Item
 from topotrial.data.reading import Page, TooLarge, describe_size, read_images
 from topotrial.errors import UserError
-from topotrial.study.datasets import IMAGE_SUFFIXES, Dataset, load_dataset
+from topotrial.study.dataset_loading import load_dataset
+from topotrial.study.datasets import IMAGE_SUFFIXES, Dataset
 
 #: With this many stacks or more, each stays whole; fewer are cut into blocks.
 _WHOLE_STACKS = 3

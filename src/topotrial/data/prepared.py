@@ -96,6 +96,10 @@ class Prepared:
             return None
         return self._open(array_path(self._folder, "no_data", index))
 
+    def ignored(self, index: int, protocol: str) -> np.ndarray | None:
+        """The pixels that losses and scores leave out: under ``fair``, those without imagery."""
+        return self.no_data(index) if protocol == "fair" else None
+
     def statistics(self, indices: Iterable[int], skip_no_data: bool) -> tuple[np.ndarray, np.ndarray]:
         """Each channel's mean and standard deviation over these images. A deviation of 0 is given as 1."""
         areas = ("data",) if skip_no_data else ("data", "no_data")

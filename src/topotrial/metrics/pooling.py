@@ -1,6 +1,6 @@
 """From a row per image to the score of a set. Needs NumPy only."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -56,6 +56,11 @@ def aggregate(columns: Mapping[str, ArrayLike], score: str, weights: ArrayLike |
         means = _ratio(sums, areas, empty=0.0)
         result = _ratio(means.sum(axis=0), (areas != 0).sum(axis=0), empty=float(score == "object_dice"))
     return result if np.ndim(result) else float(result)
+
+
+def aggregate_rows(rows: Sequence[Mapping[str, float]], score: str) -> float:
+    """:func:`aggregate`, from a row for each image."""
+    return aggregate({name: [row[name] for row in rows] for name in rows[0]}, score)
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray, empty: float) -> np.ndarray:

@@ -11,7 +11,7 @@ from topotrial.data.prepared import Prepared
 from topotrial.data.splits import Split
 from topotrial.errors import UserError
 from topotrial.files import atomic, digest, write_text
-from topotrial.metrics.pooling import aggregate
+from topotrial.metrics.pooling import aggregate_rows
 from topotrial.steps.attempts import attempt
 from topotrial.steps.inputs import split_of
 from topotrial.study.plan import Plan, Run, Scoring
@@ -32,7 +32,7 @@ class Judge:
         return targets.clean_up(labels, **self.scoring.cleanup.model_dump())
 
     def scores(self, index: int, labels: np.ndarray, only: str | None = None) -> dict[str, float]:
-        ignore = self.data.no_data(index) if self.protocol == "fair" else None
+        ignore = self.data.ignored(index, self.protocol)
         truth = self.data.objects(index)
         return metrics.image_scores(labels, truth, self.data.kind, self.protocol, ignore=ignore, only=only)
 
@@ -83,10 +83,7 @@ def _score_trained(run: Run, folder: RunFolder, judge: Judge, split: Split, out:
             scored.append(
                 judge.scores(index, judge.cleaned(codec.decode(prediction, threshold)), only=primary)
             )
-    sweep = {
-        t: aggregate({key: [row[key] for row in scored] for key in scored[0]}, primary)
-        for t, scored in rows.items()
-    }
+    sweep = {threshold: aggregate_rows(scored, primary) for threshold, scored in rows.items()}
     chosen = best_threshold(sweep, primary, default)
 
     tuned, untuned = {}, {}

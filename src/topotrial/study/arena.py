@@ -8,7 +8,8 @@ from topotrial.errors import UserError, suggest
 from topotrial.files import digest
 from topotrial.study import scores
 from topotrial.study.config import validate
-from topotrial.study.datasets import Dataset, Folds, load_dataset
+from topotrial.study.dataset_loading import load_dataset
+from topotrial.study.datasets import Dataset, Folds
 from topotrial.study.methods import Method
 from topotrial.study.plan import Plan, Scoring
 from topotrial.study.settings import Network, Training, rehearsed

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from topotrial.errors import UserError, suggest
-from topotrial.files import SHIPPED, digest, read_json
+from topotrial.errors import suggest
+from topotrial.files import digest, read_json
 from topotrial.study.checksums import files_digest
-from topotrial.study.config import Name, Settings, read_yaml, validate
+from topotrial.study.config import Name, Settings
 
 #: Raised by hand when the same declaration and files would give other pixels or splits.
 VERSION = 1
@@ -18,7 +18,7 @@ HDF5_SUFFIXES = (".h5", ".hdf", ".hdf5")
 TIFF_SUFFIXES = (".tif", ".tiff")
 IMAGE_SUFFIXES = (".bmp", ".gif", ".jpeg", ".jpg", ".png", *TIFF_SUFFIXES, *HDF5_SUFFIXES)
 
-_PATH_KEYS = ("images", "labels", "groups", "local_copy")
+PATH_KEYS = ("images", "labels", "groups", "local_copy")
 _NOT_IDENTITY = {"title", "note", "credit", "terms", "cite", "cleanup", "download", "local_copy", "anchors"}
 
 
@@ -169,7 +169,7 @@ class Dataset(Settings):
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         if self.generate:
-            for key in ("download", "parts", "part_column", "limit", "stack", *_PATH_KEYS):
+            for key in ("download", "parts", "part_column", "limit", "stack", *PATH_KEYS):
                 if getattr(self, key):
                     raise ValueError(f"{key!r} does not apply to generated images; see 'generate'.")
             if (self.generate.pattern == "glands") != (self.kind == "objects"):
@@ -244,7 +244,7 @@ class Dataset(Settings):
             return [] if key == "groups" else [home]
         else:
             place = home / getattr(self, key)
-        return _matches(place) if key == "groups" else image_files(place)
+        return matching_files(place) if key == "groups" else image_files(place)
 
     def source_digests(self, data_folder: Path) -> dict[str, str]:
         """For each of ``images``, ``labels`` and ``groups`` that has files now, their hash."""
@@ -260,7 +260,7 @@ class Dataset(Settings):
         return next((owners[mark] for mark in marks if mark in owners), "")
 
 
-def _matches(place: Path) -> list[Path]:
+def matching_files(place: Path) -> list[Path]:
     """The file itself, a folder's own files, or a pattern's matches; never what a file manager left there."""
     if place.is_file():
         return [place]
@@ -272,80 +272,7 @@ def _matches(place: Path) -> list[Path]:
 
 def image_files(place: Path) -> list[Path]:
     """The image files that a file name, a folder or a pattern stands for."""
-    return [path for path in _matches(place) if path == place or path.suffix.lower() in IMAGE_SUFFIXES]
-
-
-def dataset_files() -> dict[str, Path]:
-    """The shipped datasets by name."""
-    return {path.stem: path for path in sorted((SHIPPED / "benchmarks" / "datasets").glob("[!.]*.yaml"))}
-
-
-def load_dataset(
-    reference: str | dict[str, Any], folder: Path, source: str, overrides: dict[str, Any] | None = None
-) -> Dataset:
-    """Load a shipped name, the path of a YAML or an inline mapping, and check that its paths exist.
-
-    Parameters
-    ----------
-    folder
-        What a YAML's path, and paths in an inline mapping or in ``overrides``, are relative to.
-    source
-        Where the reference was written, for messages.
-    overrides
-        Settings to replace. Those of ``generate``, ``download`` and ``cleanup`` are replaced one by one.
-
-    Examples
-    --------
-    >>> load_dataset("grains", Path(), "my study", {"generate": {"count": 6}}).generate
-    Generated(pattern='grains', count=6, size=128, seed=0)
-    """
-    content: dict[str, Any]
-    if isinstance(reference, dict):
-        content, own_folder = {"name": "images"} | reference, folder
-    else:
-        path = _dataset_file(reference, folder, source)
-        content, own_folder, source = {"name": path.stem} | read_yaml(path), path.parent, str(path)
-    own_paths = ("local_copy",) if content.get("download") else _PATH_KEYS
-    anchors = {key: str(own_folder.resolve()) for key in own_paths if content.get(key)}
-    anchors |= content.get("anchors", {})
-    for key, value in (overrides or {}).items():
-        nested = key != "parts" and isinstance(value, dict) and isinstance(content.get(key), dict)
-        content[key] = content[key] | value if nested else value
-        if key in _PATH_KEYS:
-            anchors[key] = str(folder.resolve())
-    if "kind" not in content and content.keys() <= Dataset.model_fields.keys():
-        raise UserError(
-            f"{source}: add 'kind: boundaries' if the labels are lines that enclose regions (membranes,"
-            " grains, roads), or 'kind: objects' if they are separate things (glands, nuclei)."
-        )
-    anchors = {key: anchor for key, anchor in anchors.items() if content.get(key)}
-    dataset = validate(Dataset, content | {"anchors": anchors}, source)
-    for key in anchors:
-        _check_path(dataset.path(key), f"{source}: {key}")
-    return dataset.model_copy(update={"title": dataset.title or dataset.name})
-
-
-def _dataset_file(reference: str, folder: Path, source: str) -> Path:
-    if Path(reference).suffix.lower() in (".yaml", ".yml"):
-        path = folder / Path(reference.replace("\\", "/")).expanduser()
-        _check_path(path, source)
-        return path
-    shipped = dataset_files()
-    if reference not in shipped:
-        raise UserError(
-            f"{source}: no dataset is named {reference!r}. {suggest(reference, shipped)}"
-            " For your own, give the path of its YAML."
-        )
-    return shipped[reference]
-
-
-def _check_path(path: Path, source: str) -> None:
-    if path.exists() or _matches(path):
-        return
-    neighbours = [other.name for other in path.parent.glob("[!.]*")]
-    hint = suggest(path.name, neighbours)
-    fix = hint if hint.startswith("Did") else "Paths are relative to the YAML that names them."
-    raise UserError(f"{source}: {path} does not exist. {fix}")
+    return [path for path in matching_files(place) if path == place or path.suffix.lower() in IMAGE_SUFFIXES]
 
 
 def sources_changed(dataset: Dataset, data_folder: Path, out: Path) -> bool:

@@ -7,7 +7,6 @@ import numpy as np
 
 from topotrial import topology
 from topotrial.study.recipes import Target
-from topotrial.study.versions import TARGETS
 from topotrial.targets.decoding import decode_scales, decode_sdt
 from topotrial.targets.energy import BINS, dt, quantize, sdt, skeleton_scales
 from topotrial.topology.images import as_labels
@@ -25,8 +24,6 @@ class Codec(ABC):
     ----------
     channels : int
         The network's outputs per pixel.
-    version : int
-        Raised when what is learnt or stored changes.
     per_crop : bool
         Whether the target must be made after augmentation, and not cut from that of the whole image.
     thresholds : tuple of float
@@ -40,7 +37,6 @@ class Codec(ABC):
 
     def __init__(self, target: Target) -> None:
         self.target = target
-        self.version = TARGETS[target.kind]
         self.per_crop = target.local and target.kind != "mask"
 
     @abstractmethod

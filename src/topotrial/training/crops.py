@@ -83,7 +83,7 @@ class Crops:
         random = np.random.default_rng([run.seed, run.fold, 1, number])
         image = self._scaled("image", index, self.data.image(index))
         view = draw_view(image.shape, run.training, random)
-        no_data = self.data.no_data(index) if run.protocol == "fair" else None
+        no_data = self.data.ignored(index, run.protocol)
         ignore = None if no_data is None else view.labels(self._scaled("no_data", index, no_data))
         target = self._target(index, view)
         return (

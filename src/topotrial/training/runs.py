@@ -13,7 +13,7 @@ from topotrial.data.prepared import Prepared
 from topotrial.data.splits import Split
 from topotrial.errors import UserError
 from topotrial.files import atomic
-from topotrial.metrics.pooling import aggregate
+from topotrial.metrics.pooling import aggregate_rows
 from topotrial.study.plan import Launch, Run
 from topotrial.study.run_folder import RunFolder, write_versioned
 from topotrial.study.scores import primary_score
@@ -37,6 +37,7 @@ def fit_and_predict(
     """Return what the manifest says of the outcome. Divergence is an outcome, not an error."""
     device = Device.open(launch.device, run.training.precision, threads)
     choose_weights = run.protocol == "paper" and data.kind == "boundaries"
+    watched = primary_score(data.kind)
 
     def say(news: str) -> None:
         print(f"{run.label}: {news}", flush=True)
@@ -44,9 +45,16 @@ def fit_and_predict(
     def prediction(index: int) -> np.ndarray:
         return predict(trainer.network, trainer.codec, data.image(index), device, run.training.scale)
 
+    def validation_row(index: int) -> dict[str, float]:
+        """At the default threshold."""
+        labels = trainer.codec.decode(np.nan_to_num(prediction(index)), trainer.codec.default_threshold)
+        truth, ignore = data.objects(index), data.ignored(index, run.protocol)
+        if choose_weights:
+            return {"vi": metrics.checkpoint_vi(labels, truth)}
+        return metrics.image_scores(labels, truth, data.kind, run.protocol, ignore=ignore, only=watched)
+
     def validate() -> float:
-        rows = [_watched_score(run, data, trainer, index, prediction(index)) for index in split.validation]
-        return aggregate({key: [row[key] for row in rows] for key in rows[0]}, primary_score(data.kind))
+        return aggregate_rows([validation_row(index) for index in split.validation], watched)
 
     with naming_memory_settings(run):
         trainer = Trainer(run, data, split, device, fetched)
@@ -76,20 +84,6 @@ def fit_and_predict(
         "device": device.name,
         "precision": device.precision,
     }
-
-
-def _watched_score(
-    run: Run, data: Prepared, trainer: Trainer, index: int, values: np.ndarray
-) -> dict[str, float]:
-    """The validation score during training, at the default threshold."""
-    labels = trainer.codec.decode(np.nan_to_num(values), trainer.codec.default_threshold)
-    if run.protocol == "paper" and data.kind == "boundaries":
-        return {"vi": metrics.checkpoint_vi(labels, data.objects(index))}
-    ignore = data.no_data(index) if run.protocol == "fair" else None
-    only = primary_score(data.kind)
-    return metrics.image_scores(
-        labels, data.objects(index), data.kind, run.protocol, ignore=ignore, only=only
-    )
 
 
 @contextmanager
