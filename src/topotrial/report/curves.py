@@ -11,6 +11,7 @@ from topotrial.report.canvas import COLOURS, Look, bands, looks, number_axis
 from topotrial.report.document import Figure
 from topotrial.report.plots import finish, new_canvas, scale_axis
 from topotrial.report.results import Measure, Results, TestSet, dataset_title
+from topotrial.study.scores import primary_score
 
 _MOST_POINTS = 60
 
@@ -24,10 +25,12 @@ class _Plot:
     """Each method's mean over runs, as it is plotted."""
 
 
-def _plots(results: Results, rows: pd.DataFrame, along: str, of_score: bool = True) -> list[_Plot]:
+def _plots(
+    results: Results, rows: pd.DataFrame, along: str, measure_of: Callable[[TestSet], Measure | None]
+) -> list[_Plot]:
     found = []
     for test_set in results.by_dataset:
-        measure = test_set.primary if of_score else None
+        measure = measure_of(test_set)
         curves = {
             str(method): own.groupby(along)["value"].mean() * (measure.scale if measure else 1)
             for method, own in rows[rows["dataset"] == test_set.dataset["name"]].dropna().groupby("method")
@@ -39,7 +42,9 @@ def _plots(results: Results, rows: pd.DataFrame, along: str, of_score: bool = Tr
 
 
 def threshold_figure(results: Results) -> Figure | None:
-    if not (plots := _plots(results, results.folder.thresholds, "threshold")):
+    if not (
+        plots := _plots(results, results.folder.thresholds, "threshold", lambda test_set: test_set.primary)
+    ):
         return None
     grids = {tuple(curve.index) for plot in plots for curve in plot.curves.values()}
     at_an_end = any(
@@ -77,12 +82,17 @@ def _draw_thresholds(axes: Axes, plot: _Plot, look: dict[str, Look]) -> None:
     scale_axis(axes, "y", np.concatenate([plot.curves[method] for method in look]))
 
 
+def _watched(test_set: TestSet) -> Measure:
+    """Studies share runs, so training records its kind's usual score whatever a study's primary one is."""
+    return test_set.measure(primary_score(test_set.dataset["kind"]))
+
+
 def history_figures(results: Results) -> list[Figure]:
     """The validation score and the loss: in one figure if they fit side by side, else in two."""
     history = results.folder.history
-    scores = _plots(results, history[history["term"] == "validation"], "step")
-    losses = _plots(results, history[history["term"] == "total"], "step", of_score=False)
-    of_scores = "The primary score is that of the validation images at the default threshold"
+    scores = _plots(results, history[history["term"] == "validation"], "step", _watched)
+    losses = _plots(results, history[history["term"] == "total"], "step", lambda _: None)
+    of_scores = "The score is that of the validation images at the default threshold"
     of_losses = (
         "The loss is each method's own weighted sum of terms: heights cannot be compared between methods,"
         " and a curve jumps where a term starts"
