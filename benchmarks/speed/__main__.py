@@ -16,7 +16,7 @@ from benchmarks.speed import cases, scenes
 from benchmarks.speed.race import Case, best_time, peak_bytes
 from topotrial.errors import UserError, suggest
 
-ROW = "{:<26} {:<8} {:>9} {:>9} {:>9} {:>8} {:>9} {:>8}  {:<7} {}"
+ROW = "{:<29} {:<12} {:>9} {:>9} {:>9} {:>8} {:>9} {:>8}  {:<7} {}"
 HEADER = ("case", "scene", "size", "ours ms", "ns/pixel", "peak MB", "peer ms", "ratio", "results", "peer")
 
 
@@ -62,7 +62,7 @@ def main(arguments: list[str] | None = None) -> int:
     add("--only", nargs="+", default=[], metavar="NAME", help="cases, or topics (the files in cases/)")
     add("--sizes", nargs="+", type=int, default=[512], metavar="SIDE", help="128 to 4096 (default: 512)")
     add("--scenes", nargs="+", choices=scenes.GENERATED, default=scenes.GENERATED, help="(default: all)")
-    add("--labels", type=Path, metavar="FOLDER", help="use its first three images of ids (0 = boundary)")
+    add("--labels", type=Path, metavar="FOLDER", help="use its first three masks or images of ids")
     add("--seconds", type=float, default=0.3, help="repeat each call for this long (default: 0.3)")
     options = parser.parse_args(arguments)
     if min(options.sizes) < 16:
@@ -81,7 +81,7 @@ def main(arguments: list[str] | None = None) -> int:
     agreed = True
     for case in chosen:
         if case.needs and not importlib.util.find_spec(case.needs):
-            print(f"{case.name:<26} skipped: {case.needs} is not installed (pip install -e '.[peers]')")
+            print(f"{case.name:<29} skipped: {case.needs} is not installed (pip install -e '.[peers]')")
             continue
         names = [name for name in options.scenes if name in case.scenes]
         for scene in real or (generated(name, size) for name in names for size in options.sizes):

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import cv2
-import imageio.v3 as imageio
 import numpy as np
 
 from topotrial import topology
+from topotrial.data.labels import find_style, to_objects
+from topotrial.data.reading import read_images
 from topotrial.errors import UserError
+from topotrial.study.datasets import image_files
 
 GENERATED = ("cells", "roads", "grains", "noise")
 
@@ -59,18 +62,20 @@ def generated(name: str, size: int) -> Scene:
 
 
 def read(folder: Path, count: int = 3) -> list[Scene]:
-    """The first images of a folder of object ids. The boundary is id 0 and wherever two ids meet."""
-    paths = sorted(path for path in folder.glob("*") if path.suffix.lower() in (".png", ".tif", ".tiff"))
-    if not paths:
-        raise UserError(f"{folder} holds no PNG or TIFF file. Name a folder of label images.")
-    scenes = []
-    for path in paths[:count]:
-        ids = imageio.imread(path)
-        if ids.ndim != 2:
-            raise UserError(f"{path} has shape {ids.shape}. Use images with one channel of object ids.")
-        truth = (ids == 0) | topology.contacts(ids)
-        scenes.append(Scene(path.stem, truth, _imitate_network(np.random.default_rng(0), truth)))
-    return scenes
+    """The first label images of a folder, read as those of a dataset of ``kind: boundaries`` are."""
+    pages = islice((page for path in image_files(folder) for page in read_images(path)), count)
+    labels = [(page.name, page.labels()) for page in pages]
+    if not labels:
+        raise UserError(f"{folder} holds no image. Name a folder of label images.")
+    try:
+        style = find_style(labels, "boundaries")
+    except UserError:
+        # The reader's own message names dataset settings, which the benchmark lacks.
+        raise UserError(
+            f"{folder}: it is unclear what is boundary. Use masks of thin lines, or ids with 0 for no object."
+        ) from None
+    truths = [(name, to_objects(values, "boundaries", style) == 0) for name, values in labels]
+    return [Scene(name, truth, _imitate_network(np.random.default_rng(0), truth)) for name, truth in truths]
 
 
 def _imitate_network(random: np.random.Generator, truth: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from benchmarks.speed import scenes
 from benchmarks.speed.__main__ import main
 from benchmarks.speed.cases import skea_topo
 from benchmarks.speed.race import Race, case, close, peak_bytes
+from topotrial.errors import UserError
 
 QUICK = ["--sizes", "64", "--seconds", "0", "--only", "skea_topo"]
 
@@ -45,11 +46,28 @@ def test_a_folder_of_labels(tmp_path, capsys):
         tmp_path / "tiles.png", np.arange(6, dtype=np.uint16).reshape(2, 3).repeat(20, 0).repeat(20, 1)
     )
     assert main([*QUICK, "--labels", str(tmp_path)]) == 0
-    assert "tiles        40×60" in capsys.readouterr().out
+    assert ["tiles", "40×60"] in [line.split()[1:3] for line in capsys.readouterr().out.splitlines()]
+
+
+@pytest.mark.parametrize("lines", [0, 255, (255, 0, 0)])
+def test_masks_are_read_as_drawn_in_any_colour(tmp_path, lines):
+    truth = scenes.generated("roads", 128).truth
+    mask = np.full((128, 128, 3), 255 * (lines == 0), np.uint8)
+    mask[truth] = lines
+    imageio.imwrite(tmp_path / "roads.bmp", mask)
+    (tmp_path / "._roads.png").write_bytes(b"\0\5\26\7")
+    (scene,) = scenes.read(tmp_path)
+    assert np.array_equal(scene.truth, truth)
+
+
+def test_a_mask_without_thin_lines_is_refused(tmp_path):
+    imageio.imwrite(tmp_path / "halves.png", np.uint8([[0, 255]]).repeat(40, 0).repeat(20, 1))
+    with pytest.raises(UserError, match="unclear what is boundary"):
+        scenes.read(tmp_path)
 
 
 def test_mistakes_are_named(tmp_path, capsys):
-    for arguments, message in [(["skea-topo"], "Did you mean"), (["--labels", str(tmp_path)], "no PNG")]:
+    for arguments, message in [(["skea-topo"], "Did you mean"), (["--labels", str(tmp_path)], "no image")]:
         with pytest.raises(SystemExit):
             main([*QUICK, *arguments])
         assert message in capsys.readouterr().err
