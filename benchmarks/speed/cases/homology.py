@@ -31,9 +31,15 @@ def _agree(ours: tuple, theirs: tuple) -> bool:
     return close([ours[0], ours[1].norm()], [theirs[0], theirs[1].norm()])
 
 
-@case(**TOPOLOSSES)
+@case(**TOPOLOSSES, scenes=("cells", "roads", "noise"))
 def hu(scene: Scene) -> Race:
     return _against_topolosses(scene, losses.PersistenceLoss(relative=False), "HutopoLoss")
+
+
+@case(**{**TOPOLOSSES, "peer_up_to": 512}, scenes=("grains",))
+def hu_of_grains(scene: Scene) -> Race:
+    """The peer's time grows with the cube of the number of objects: it takes minutes at 1024²."""
+    return hu.set_up(scene)
 
 
 @case(**TOPOLOSSES)
