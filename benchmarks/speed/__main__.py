@@ -46,7 +46,7 @@ def run(case: Case, scene: scenes.Scene, budget: float) -> bool:
     height, width = scene.truth.shape
     row = [case.name, scene.name, f"{height}×{width}", f"{seconds * 1e3:.2f}"]
     row += [f"{seconds * 1e9 / scene.truth.size:.1f}", f"{peak_bytes(race.ours) / 1e6:.1f}"]
-    if scene.truth.size > case.peer_up_to**2:
+    if not case.suits_peer(scene):
         print(ROW.format(*row, "", "", "", "not run at this size"), flush=True)
         return True
     peer_seconds, peer_result = best_time(race.peer, race.clock, budget)

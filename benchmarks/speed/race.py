@@ -47,10 +47,19 @@ class Case:
     needs: str | None
     scenes: tuple[str, ...]
     peer_up_to: float
+    except_on: dict[str, int]
+
+    def suits_peer(self, scene: Scene) -> bool:
+        return scene.truth.size <= self.except_on.get(scene.name, self.peer_up_to) ** 2
 
 
 def case(
-    peer: str, *, needs: str | None = None, scenes: tuple[str, ...] = GENERATED, peer_up_to: float = math.inf
+    peer: str,
+    *,
+    needs: str | None = None,
+    scenes: tuple[str, ...] = GENERATED,
+    peer_up_to: float = math.inf,
+    except_on: dict[str, int] | None = None,
 ) -> Callable[[Callable[[Scene], Race]], Case]:
     """Mark a function from a `Scene` to a `Race` as a case of the same name. The function is not timed.
 
@@ -64,8 +73,10 @@ def case(
         The generated scenes to run on.
     peer_up_to
         The side of the largest image that the peer can manage. Beyond it, ours is timed alone.
+    except_on
+        That side for the scenes on which the peer is much slower.
     """
-    return lambda set_up: Case(set_up.__name__, set_up, peer, needs, scenes, peer_up_to)
+    return lambda set_up: Case(set_up.__name__, set_up, peer, needs, scenes, peer_up_to, except_on or {})
 
 
 def tensors(scene: Scene, batch: int = 1) -> tuple[torch.Tensor, torch.Tensor]:

@@ -41,6 +41,13 @@ def test_a_difference_fails_and_a_missing_peer_is_skipped(monkeypatch, capsys):
     assert printed.count("DIFFER") == printed.count("skipped: not_installed") == 1
 
 
+def test_a_peer_sits_out_only_the_scenes_beyond_it(monkeypatch, capsys):
+    monkeypatch.setattr(skea_topo.lee_thinning, "except_on", {"grains": 32, "roads": 64})
+    assert main(QUICK) == 0
+    alone = [line.split()[:2] for line in capsys.readouterr().out.splitlines() if "not run" in line]
+    assert alone == [["lee_thinning", "grains"]]
+
+
 def test_a_folder_of_labels(tmp_path, capsys):
     imageio.imwrite(
         tmp_path / "tiles.png", np.arange(6, dtype=np.uint16).reshape(2, 3).repeat(20, 0).repeat(20, 1)

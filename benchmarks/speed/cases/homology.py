@@ -31,15 +31,10 @@ def _agree(ours: tuple, theirs: tuple) -> bool:
     return close([ours[0], ours[1].norm()], [theirs[0], theirs[1].norm()])
 
 
-@case(**TOPOLOSSES, scenes=("cells", "roads", "noise"))
+# The peer's time grows with the cube of the number of objects: it takes minutes on grains at 1024².
+@case(**TOPOLOSSES, except_on={"grains": 512})
 def hu(scene: Scene) -> Race:
     return _against_topolosses(scene, losses.PersistenceLoss(relative=False), "HutopoLoss")
-
-
-@case(**{**TOPOLOSSES, "peer_up_to": 512}, scenes=("grains",))
-def hu_of_grains(scene: Scene) -> Race:
-    """The peer's time grows with the cube of the number of objects: it takes minutes at 1024²."""
-    return hu.set_up(scene)
 
 
 @case(**TOPOLOSSES)
@@ -47,15 +42,10 @@ def betti_matching(scene: Scene) -> Race:
     return _against_topolosses(scene, losses.BettiMatchingLoss(), "BettiMatchingLoss")
 
 
-@case(**{**TOPOLOSSES, "peer_up_to": 512}, scenes=("cells", "roads", "grains"))
+# The peer's memory grows with the square of the number of pieces.
+@case(**{**TOPOLOSSES, "peer_up_to": 512}, except_on={"noise": 128})
 def topograph(scene: Scene) -> Race:
     return _against_topolosses(scene, losses.TopographLoss(), "TopographLoss")
-
-
-@case(**{**TOPOLOSSES, "peer_up_to": 128}, scenes=("noise",))
-def topograph_on_noise(scene: Scene) -> Race:
-    """The peer's memory grows with the square of the number of pieces."""
-    return topograph.set_up(scene)
 
 
 @case("SciPy, pixel by pixel", peer_up_to=512)

@@ -25,16 +25,11 @@ def fair_scores(scene: Scene) -> Race:
     return Race(lambda: metrics.boundary_scores(*masks), lambda: oracle.fair_scores(*masks), _agree)
 
 
-@case("SciPy", scenes=("cells", "roads"), peer_up_to=512)
+# The peer measures each object without a partner against all others.
+@case("SciPy", peer_up_to=512, except_on={"grains": 128, "noise": 128})
 def object_scores(scene: Scene) -> Race:
     labels = topology.components(~scene.prediction)[0]
     return Race(
         lambda: metrics.object_scores([labels], [scene.objects]),
         lambda: oracle.object_scores(labels, scene.objects),
     )
-
-
-@case("SciPy", scenes=("grains", "noise"), peer_up_to=128)
-def object_scores_of_many(scene: Scene) -> Race:
-    """The peer measures each object without a partner against all others."""
-    return object_scores.set_up(scene)

@@ -40,15 +40,10 @@ def critical_pixels(scene: Scene) -> Race:
     return Race(lambda: topology.critical_pixels(*arguments), lambda: oracle.critical_pixels(*arguments))
 
 
-@case(ORACLE, scenes=("cells", "roads"), peer_up_to=1024)
+# The peer transforms the whole image once for each object.
+@case(ORACLE, scenes=LABELS, peer_up_to=1024, except_on={"grains": 256})
 def skeaw_maps(scene: Scene) -> Race:
     return Race(lambda: targets.skeaw_maps(scene.truth), lambda: oracle.skeaw_maps(scene.truth))
-
-
-@case(ORACLE, scenes=("grains",), peer_up_to=256)
-def skeaw_maps_of_grains(scene: Scene) -> Race:
-    """The peer transforms the whole image once for each of thousands of objects."""
-    return skeaw_maps.set_up(scene)
 
 
 @case("ours on one thread, by the wall clock", scenes=("cells",))
