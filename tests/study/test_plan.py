@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 
 from topotrial.errors import UserError
+from topotrial.study import resources
 from topotrial.study.launch import plan_launch
 from topotrial.study.plan import Plan
-from topotrial.study.resources import training_memory_mb, training_minutes
 
 BASE = "datasets: [neurites]\nmethods: [ce, skea_topo]\n"
 
@@ -152,12 +152,41 @@ def test_a_frozen_plan_ignores_later_edits(plan, tmp_path):
 def test_requests_follow_the_size_of_a_run_and_grow_on_retry(plan):
     small, large = plan(BASE), plan(BASE + "network: {width: 64}\ntraining: {crop: 512}")
     requests = [
-        (training_memory_mb(made, name, attempt), training_minutes(made, name, 1, attempt))
+        (
+            resources.training_memory_mb(made, name, attempt),
+            resources.training_minutes(made, name, 1, attempt),
+        )
         for made, attempt in ((small, 1), (large, 1), (large, 2))
         for name in list(made.runs)[:1]
     ]
     for memory_or_minutes in zip(*requests, strict=True):
         assert memory_or_minutes[0] < memory_or_minutes[1] < memory_or_minutes[2]
+
+
+@pytest.mark.parametrize(
+    ("study", "gigabytes", "slots"), [("papers", 8, 1), ("papers", 64, 2), ("demo", 8, 8), ("demo", 0.5, 1)]
+)
+def test_memory_limits_the_trainings_on_a_cpu(plan, monkeypatch, study, gigabytes, slots):
+    monkeypatch.setattr(resources, "machine_mb", lambda: 1e3 * gigabytes)
+    assert resources.training_slots(plan(study=study)) == slots
+
+
+@pytest.mark.parametrize(
+    ("study", "gigabytes", "cost"),
+    [("skea-topo", 16, "16 GB"), ("skea-topo", 512, "a day"), ("sdt", 512, "a day"), ("fair", 512, "a day")],
+)
+def test_the_full_size_studies_are_work_for_a_gpu(plan, monkeypatch, study, gigabytes, cost):
+    monkeypatch.setattr(resources, "machine_mb", lambda: 1e3 * gigabytes)
+    with pytest.raises(UserError, match=cost):
+        resources.refuse_gpu_work_on_cpu(plan(study=study).runs.values(), 1)
+
+
+@pytest.mark.parametrize("study", ["demo", "isbi2012-cpu", "snemi3d-cpu", "glas-cpu", "papers", "fair"])
+def test_small_studies_and_rehearsals_suit_a_laptop(plan, monkeypatch, study):
+    monkeypatch.setattr(resources, "machine_mb", lambda: 4e3)
+    made = plan(study=study, rehearse=study in ("papers", "fair"))
+    resources.refuse_gpu_work_on_cpu(made.runs.values(), 1)
+    assert resources.training_slots(made) >= 2
 
 
 def test_planning_imports_nothing_heavy():

@@ -30,6 +30,23 @@ else:
         seen = [os.environ["CUDA_VISIBLE_DEVICES"], started, leased, time.time()]
     Path("results/runs", name, ".done").write_text(json.dumps(seen))
 """
+CPU_STUB = STUB.replace("with lease(plan.gpus, plan.launch.jobs_per_gpu):", "if not plan.gpus:")
+
+
+def stub_steps(folder, stub):
+    (folder / "stub.py").write_text(stub)
+    (folder / "Stubfile").write_text(
+        f'include: "{SHIPPED}/Snakefile"\nSTEP = shlex.join([sys.executable, "stub.py"])\n'
+    )
+    return "Stubfile"
+
+
+def stubbed_jobs(folder):
+    return [json.loads(marker.read_text()) for marker in folder.glob("results/runs/*/.done")]
+
+
+def most_at_once(jobs):
+    return max(sum(start <= moment < end for _, start, _, end in jobs) for _, moment, *_ in jobs)
 
 
 @pytest.mark.parametrize(
@@ -67,22 +84,19 @@ def test_shared_devices_fill_evenly_and_a_killed_job_frees_its_slot(monkeypatch,
 def test_snakemake_runs_one_training_on_each_device(tmp_path):
     project = Project.create(tmp_path)
     project.write_study(methods=["ce", "dice", "bce", "focal"])
-    (tmp_path / "stub.py").write_text(STUB)
-    (tmp_path / "Stubfile").write_text(
-        f'include: "{SHIPPED}/Snakefile"\nSTEP = shlex.join([sys.executable, "stub.py"])\n'
-    )
+    snakefile = stub_steps(tmp_path, STUB)
     env = {"CUDA_VISIBLE_DEVICES": "2,5", "SLURM_JOB_ID": str(tmp_path)}
     project.snakemake(
-        "all", "--cores", 8, "--until", "train", config=["threads=1"], snakefile="Stubfile", env=env
+        "all", "--cores", 8, "--until", "train", config=["threads=1"], snakefile=snakefile, env=env
     )
 
-    jobs = [json.loads(marker.read_text()) for marker in tmp_path.glob("results/runs/*/.done")]
+    jobs = stubbed_jobs(tmp_path)
     assert len(jobs) == 4
     assert {gpu for gpu, *_ in jobs} == {"2", "5"}
     for (gpu, _, leased, ended), (other, _, other_leased, other_ended) in itertools.combinations(jobs, 2):
         assert gpu != other or ended <= other_leased or other_ended <= leased
     # No job was started only to wait, although there were cores for all four.
-    assert max(sum(start <= moment < end for _, start, _, end in jobs) for _, moment, *_ in jobs) == 2
+    assert most_at_once(jobs) == 2
 
 
 def test_a_job_that_was_promised_a_gpu_fails_without_one(tmp_path):
@@ -90,6 +104,29 @@ def test_a_job_that_was_promised_a_gpu_fails_without_one(tmp_path):
     project.write_study(methods=["ce"])
     project.snakemake(succeeds=False, env={"CUDA_VISIBLE_DEVICES": "99"})
     assert "promised a GPU" in project.table("runs").reason.item()
+
+
+def test_work_for_a_gpu_does_not_fall_back_to_the_cpu_unasked(tmp_path):
+    project = Project.create(tmp_path)
+    project.write_study(methods=["ce"], training={"steps": 10**9, "batch": 2, "crop": 32})
+    refusal = project.snakemake(succeeds=False)
+    assert "No GPU is visible" in refusal
+    assert "Traceback" not in refusal
+    assert not (tmp_path / "data" / "prepared").exists()
+    assert project.planned()[0] == ["ce"]
+
+    snakefile = stub_steps(tmp_path, CPU_STUB)
+    project.snakemake("all", "--until", "train", config=["device=cpu"], snakefile=snakefile)
+    assert len(stubbed_jobs(tmp_path)) == 1
+
+
+def test_cpu_trainings_that_fill_the_memory_run_one_at_a_time(tmp_path):
+    project = Project.create(tmp_path)
+    project.write_study(methods=["ce", "dice", "bce"], training={"steps": 1, "batch": 1000, "crop": 2048})
+    snakefile = stub_steps(tmp_path, CPU_STUB)
+    project.snakemake("all", "--cores", 8, "--until", "train", config=["device=cpu"], snakefile=snakefile)
+    jobs = stubbed_jobs(tmp_path)
+    assert (len(jobs), most_at_once(jobs)) == (3, 1)
 
 
 def test_a_limit_on_jobs_does_not_make_a_workstation_a_cluster(tmp_path):

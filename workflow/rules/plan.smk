@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 from snakemake.cli import parse_args
@@ -19,12 +20,18 @@ def on_cluster():
     return workflow.nodes is not None and parse_args(sys.argv[1:])[1].executor not in (None, "local")
 
 
-if workflow.is_main_process:
+@contextmanager
+def short_errors():
     try:
-        PLAN = plan_launch(config, cluster=on_cluster())
+        yield
     except UserError as error:
         print(f"Error: {error}", file=sys.stderr, flush=True)
         os._exit(1)  # Snakemake would wrap any exception in a traceback.
+
+
+if workflow.is_main_process:
+    with short_errors():
+        PLAN = plan_launch(config, cluster=on_cluster())
     withdraw_stale_markers(PLAN)
     os.environ["TOPOTRIAL_PLAN"] = str(PLAN.freeze())
 else:

@@ -3,14 +3,22 @@
 THREADS = needs.training_threads(PLAN, workflow.global_resources["_cores"].value)
 
 
-# `gpu` is what a cluster is asked for. `gpu_slot` limits local trainings to this machine's devices; its
-# scope keeps that limit from reaching a cluster.
+# `gpu` is what a cluster is asked for. `training_slot` limits local trainings to this machine's devices or
+# memory; its scope keeps that limit from reaching a cluster.
 resource_scopes:
-    gpu_slot="local",
+    training_slot="local",
 
 
-if PLAN.gpus and "gpu_slot" not in workflow.global_resources.keys():
-    workflow.register_resource("gpu_slot", needs.gpu_slots(PLAN))
+if not PLAN.cluster and "training_slot" not in workflow.global_resources.keys():
+    workflow.register_resource("training_slot", needs.training_slots(PLAN))
+
+
+# Not while planning: a dry run, or the report of runs trained elsewhere, needs no GPU.
+onstart:
+    if PLAN.launch.device == "cpu" and config.get("device") != "cpu":
+        ahead = [job.wildcards.run for job in workflow.dag.needrun_jobs() if job.rule.name == "train"]
+        with short_errors():
+            needs.refuse_gpu_work_on_cpu([PLAN.runs[name] for name in sorted(ahead)], THREADS)
 
 
 def training_inputs(wildcards):
@@ -34,7 +42,7 @@ rule train:
             runtime=lambda wildcards, attempt: needs.training_minutes(PLAN, wildcards.run, THREADS, attempt),
         ),
         gpu=int(PLAN.launch.device == "cuda"),
-        gpu_slot=int(bool(PLAN.gpus)),
+        training_slot=int(not PLAN.cluster),
     message:
         "Training {wildcards.run}"
     shell:

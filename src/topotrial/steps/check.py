@@ -13,7 +13,7 @@ from topotrial.steps.attempts import reason
 from topotrial.steps.inputs import split_of
 from topotrial.steps.prepare import prepare_data, prepare_network
 from topotrial.study.plan import Plan, Run
-from topotrial.study.resources import gpu_slots, training_threads
+from topotrial.study.resources import training_slots, training_threads
 from topotrial.study.run_folder import RunFolder
 from topotrial.study.workspace import REPORTS, RUNS
 from topotrial.training.devices import Device
@@ -54,7 +54,7 @@ def check(plan: Plan, cores: int) -> None:
         print(f"  What will count as boundary is drawn in {preview}")
         costs += _try_methods(plan, runs, prepared, cores, faults)
 
-    side_by_side = gpu_slots(plan) or max(1, cores // training_threads(plan, cores))
+    side_by_side = min(training_slots(plan), max(1, cores // training_threads(plan, cores)))
     seconds = sum(cost.seconds for cost in costs) / max(1, min(side_by_side, len(costs)))
     print(
         f"\n{counted(len(costs), 'run')} to train: roughly {duration(seconds, rough=True)} with"
