@@ -15,6 +15,7 @@ from topotrial.study.plan import Plan
 
 # Stands in for every step: leases as training does, and notes what it saw and when.
 STUB = """import json, os, sys, time
+from contextlib import nullcontext
 from pathlib import Path
 from topotrial.study.gpus import lease
 from topotrial.study.plan import Plan
@@ -24,17 +25,16 @@ if step == "prepare":
     (plan.preparation(name) / ".done").touch()
 else:
     started = time.time()
-    with lease(plan.gpus, plan.launch.jobs_per_gpu):
+    with lease(plan.gpus, plan.launch.jobs_per_gpu) if plan.gpus else nullcontext():
         leased = time.time()
         time.sleep(1)
         seen = [os.environ["CUDA_VISIBLE_DEVICES"], started, leased, time.time()]
     Path("results/runs", name, ".done").write_text(json.dumps(seen))
 """
-CPU_STUB = STUB.replace("with lease(plan.gpus, plan.launch.jobs_per_gpu):", "if not plan.gpus:")
 
 
-def stub_steps(folder, stub):
-    (folder / "stub.py").write_text(stub)
+def stub_steps(folder):
+    (folder / "stub.py").write_text(STUB)
     (folder / "Stubfile").write_text(
         f'include: "{SHIPPED}/Snakefile"\nSTEP = shlex.join([sys.executable, "stub.py"])\n'
     )
@@ -84,7 +84,7 @@ def test_shared_devices_fill_evenly_and_a_killed_job_frees_its_slot(monkeypatch,
 def test_snakemake_runs_one_training_on_each_device(tmp_path):
     project = Project.create(tmp_path)
     project.write_study(methods=["ce", "dice", "bce", "focal"])
-    snakefile = stub_steps(tmp_path, STUB)
+    snakefile = stub_steps(tmp_path)
     env = {"CUDA_VISIBLE_DEVICES": "2,5", "SLURM_JOB_ID": str(tmp_path)}
     project.snakemake(
         "all", "--cores", 8, "--until", "train", config=["threads=1"], snakefile=snakefile, env=env
@@ -115,7 +115,7 @@ def test_work_for_a_gpu_does_not_fall_back_to_the_cpu_unasked(tmp_path):
     assert not (tmp_path / "data" / "prepared").exists()
     assert project.planned()[0] == ["ce"]
 
-    snakefile = stub_steps(tmp_path, CPU_STUB)
+    snakefile = stub_steps(tmp_path)
     project.snakemake("all", "--until", "train", config=["device=cpu"], snakefile=snakefile)
     assert len(stubbed_jobs(tmp_path)) == 1
 
@@ -123,7 +123,7 @@ def test_work_for_a_gpu_does_not_fall_back_to_the_cpu_unasked(tmp_path):
 def test_cpu_trainings_that_fill_the_memory_run_one_at_a_time(tmp_path):
     project = Project.create(tmp_path)
     project.write_study(methods=["ce", "dice", "bce"], training={"steps": 1, "batch": 1000, "crop": 2048})
-    snakefile = stub_steps(tmp_path, CPU_STUB)
+    snakefile = stub_steps(tmp_path)
     project.snakemake("all", "--cores", 8, "--until", "train", config=["device=cpu"], snakefile=snakefile)
     jobs = stubbed_jobs(tmp_path)
     assert (len(jobs), most_at_once(jobs)) == (3, 1)
