@@ -6,7 +6,7 @@ from functools import cache
 from docs.generate.markdown import table
 from topotrial.files import SHIPPED
 from topotrial.report.comparisons import Comparison, compare
-from topotrial.report.folder import load_folder
+from topotrial.report.folder import Folder, load_folder
 from topotrial.report.results import Results, TestSet
 from topotrial.report.tables import score_cell
 from topotrial.study.workspace import ARCHIVE
@@ -60,8 +60,13 @@ def page() -> str:
 
 
 @cache
+def _archived(study: str) -> Folder:
+    return load_folder(SHIPPED / ARCHIVE / study)
+
+
+@cache
 def _compared(study: str, baseline: str | None = None) -> tuple[Results, list[Comparison]]:
-    results = Results(load_folder(SHIPPED / ARCHIVE / study))
+    results = Results(_archived(study))
     results.baseline = baseline or results.baseline
     return results, compare(results)
 
